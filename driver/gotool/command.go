@@ -1,0 +1,49 @@
+package gotool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// Command returns a go command. When ctx ends, it is interrupted, and killed if it lingers.
+func Command(ctx context.Context, verb string, words ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "go", append([]string{verb}, words...)...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 5 * time.Second
+	return cmd
+}
+
+// Output runs a go command and returns its standard output. An error includes its standard error.
+func Output(ctx context.Context, verb string, words ...string) ([]byte, error) {
+	var stderr bytes.Buffer
+	cmd := Command(ctx, verb, words...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil && stderr.Len() > 0 {
+		return nil, fmt.Errorf("go %s failed:\n%s", verb, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return out, err
+}
+
+// List runs go list on the packages of args, with the user's build flags and the given ones. T names the
+// fields to read, and flags should ask for them, as in -json=ImportPath,Dir.
+func List[T any](ctx context.Context, args Args, flags ...string) ([]T, error) {
+	out, err := Output(ctx, "list", args.BuildOnly().Words(flags...)...)
+	if err != nil {
+		return nil, err
+	}
+	var packages []T
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var p T
+		if err := decoder.Decode(&p); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		packages = append(packages, p)
+	}
+	return packages, nil
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/runtime/text"
+)
+
+// The ArgsUsage of commands that take the go command's flags starts with one of these.
+const (
+	goArgs    = "[go flags] [packages]"
+	goRunArgs = "[go flags] PACKAGE [arguments]" // what follows the package is the program's
+)
+
+// arrange lets flags stand anywhere, which urfave/cli does not. It returns the names of the command,
+// then that command's own flags, then "--" and everything else.
+func arrange(table []*cli.Command, args []string) ([]string, error) {
+	var path []string
+	var command *cli.Command
+	for len(table) > 0 && len(args) > 0 && args[0] != "help" {
+		i := slices.IndexFunc(table, func(c *cli.Command) bool { return c.HasName(args[0]) })
+		if i >= 0 {
+			command, table = table[i], table[i].Subcommands
+			path, args = append(path, args[0]), args[1:]
+			continue
+		}
+		if name, _, _ := gotool.FlagName(args[0]); command != nil && command.Action != nil || name == "h" || name == "help" {
+			break
+		} else if name == "version" && command == nil {
+			return []string{name}, nil
+		}
+		var known []string
+		for _, c := range table {
+			known = append(known, c.Name)
+		}
+		return nil, errors.New(text.Unknown("command", args[0], known))
+	}
+	if command == nil || command.SkipFlagParsing || len(table) > 0 && (command.Action == nil || len(args) > 0 && args[0] == "help") {
+		return append(path, args...), nil
+	}
+	own, rest, err := partition(command, args)
+	return slices.Concat(path, own, []string{"--"}, rest), err
+}
+
+func partition(command *cli.Command, args []string) (own, rest []string, err error) {
+	takesValue := map[string]bool{"help": false, "h": false}
+	for _, f := range command.Flags {
+		valued, ok := f.(cli.DocGenerationFlag)
+		for _, name := range f.Names() {
+			takesValue[name] = ok && valued.TakesValue()
+		}
+	}
+	forGo := strings.Contains(command.ArgsUsage, "[go flags]")
+	for i := 0; i < len(args); i++ {
+		name, _, joined := gotool.FlagName(args[i])
+		valued, ours := takesValue[name]
+		goKnows, goValued := gotool.IsFlag(name)
+		target := &rest
+		switch {
+		case args[i] == "--" || forGo && name == "args" || name == "" && strings.HasPrefix(command.ArgsUsage, goRunArgs):
+			return own, append(rest, args[i:]...), nil
+		case ours && (!forGo || strings.HasPrefix(args[i], "--") || name == "h"):
+			if target = &own; valued && !joined && i+1 == len(args) {
+				return nil, nil, fmt.Errorf("%s needs a value", args[i])
+			}
+		case name == "" || forGo && goKnows:
+			valued = goValued
+		default:
+			if err := misspelt(args[i], name, takesValue, forGo); err != nil {
+				return nil, nil, err
+			}
+			valued = false
+		}
+		*target = append(*target, args[i])
+		if valued && !joined && i+1 < len(args) {
+			i++
+			*target = append(*target, args[i])
+		}
+	}
+	return own, rest, nil
+}
+
+// misspelt returns an error for a flag that neither heddle nor go knows, unless it may be a test's own.
+func misspelt(word, name string, flags map[string]bool, forGo bool) error {
+	var known []string
+	for f := range flags {
+		if len(f) > 1 {
+			known = append(known, "--"+f)
+		}
+	}
+	slices.Sort(known)
+	_, edits := text.Nearest("--"+name, known)
+	if forGo && (!strings.HasPrefix(word, "--") || edits > 2) {
+		return nil
+	}
+	return errors.New(text.Unknown("option", word, known))
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/weave"
+	"github.com/heddle/heddle/driver/woven"
+	"github.com/heddle/heddle/runtime/options"
+)
+
+// specFlags choose the specs to check.
+func specFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: options.Specs, Usage: "check only these `SPECS`: names or patterns such as 'bufio.*', with commas between"},
+		&cli.StringSliceFlag{Name: options.SkipSpecs, Usage: "leave out these `SPECS`"},
+	}
+}
+
+// newJob returns the woven go command that the arguments describe.
+func newJob(c *cli.Context, verb string) *woven.Job {
+	job := &woven.Job{
+		Args:  gotool.ParseArgs(verb, c.Args().Slice()),
+		Plan:  weave.Default,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	for _, key := range []string{options.Specs, options.SkipSpecs} {
+		if c.IsSet(key) {
+			job.Options = job.Options.With(key, strings.Join(c.StringSlice(key), ","))
+		}
+	}
+	return job
+}
+
+func testCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "test",
+		Usage:       "Run tests, and report the misuse of APIs that they reach",
+		ArgsUsage:   goArgs,
+		Description: "Example: heddle test --report findings.json -race ./...",
+		Flags:       append(specFlags(), reportFlag()),
+		Action: func(c *cli.Context) error {
+			job := newJob(c, "test")
+			if job.Args.Bool("c") || job.Args.Bool("n") {
+				return job.Build(c.Context, "test")
+			}
+			files, err := reportFiles(c)
+			if err != nil {
+				return err
+			}
+			run := job.NewTestRun()
+			if err := job.Test(c.Context, run); err != nil {
+				return err
+			}
+			run.ShowRest(os.Stdout)
+			return conclude(run.Report, files)
+		},
+	}
+}
+
+func buildCommand(verb, usage string) *cli.Command {
+	return &cli.Command{
+		Name:        verb,
+		Usage:       usage,
+		ArgsUsage:   goArgs,
+		Description: "The programs print findings on standard error, and carry on.\n\nExample: heddle " + verb + " --specs 'sql.*' ./cmd/server",
+		Flags:       specFlags(),
+		Action:      func(c *cli.Context) error { return newJob(c, verb).Build(c.Context, verb) },
+	}
+}
+
+func runProgramCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "run",
+		Usage:       "Run a program with monitors woven in",
+		ArgsUsage:   goRunArgs,
+		Description: "The exit code is the program's own, unless that is 0 and an error was found.\n\nExample: heddle run --report findings.json ./cmd/backup /etc",
+		Flags:       append(specFlags(), reportFlag()),
+		Action: func(c *cli.Context) error {
+			files, err := reportFiles(c)
+			if err != nil {
+				return err
+			}
+			r, code, err := newJob(c, "run").Run(c.Context)
+			if err != nil {
+				return err
+			}
+			if err := files.Write(r); err != nil {
+				return err
+			}
+			return exitCode(cmp.Or(code, r.ExitCode()))
+		},
+	}
+}

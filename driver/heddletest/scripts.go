@@ -1,0 +1,57 @@
+package heddletest
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// Scripts runs the testscript files in a folder of testdata/script, with heddle on the PATH.
+//
+// Scripts have one more command: "exits CODE PROGRAM ARGS..." is exec with an exact exit code. $ROOT is
+// the root of heddle's module.
+func Scripts(t *testing.T, heddle, folder string) {
+	t.Helper()
+	root := Root(t)
+	env := []string{
+		"ROOT=" + root,
+		"PATH=" + filepath.Dir(heddle) + string(os.PathListSeparator) + filepath.Join(GoEnv(t, "GOROOT"), "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
+	}
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "CGO_ENABLED"} {
+		env = append(env, name+"="+GoEnv(t, name))
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join(root, "testdata", "script", folder),
+		RequireExplicitExec: true,
+		Setup: func(e *testscript.Env) error {
+			e.Vars = append(e.Vars, env...)
+			e.Setenv("HOME", e.WorkDir+string(filepath.Separator)+".home")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARGS...")
+	}
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec(args[1], args[2:]...)
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = failed.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("exit code %d, want %d", got, want)
+	}
+}

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// formats holds the writer for each extension of a report file.
+var formats = map[string]func(io.Writer, *Report) error{
+	".json": writeJSON,
+}
+
+// Files are the files that a report goes to, each in the format of its extension.
+type Files []string
+
+// Check returns an error if a file could not be written. Commands call it before their work.
+func (files Files) Check() error {
+	for _, name := range files {
+		if formats[strings.ToLower(filepath.Ext(name))] == nil {
+			return fmt.Errorf("--report %s: the name must end in %s", name, strings.Join(slices.Sorted(maps.Keys(formats)), " or "))
+		}
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return fmt.Errorf("--report %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Write writes the report to each file.
+func (files Files) Write(r *Report) error {
+	r.Sort()
+	for _, name := range files {
+		var out bytes.Buffer
+		if err := formats[strings.ToLower(filepath.Ext(name))](&out, r); err != nil {
+			return err
+		}
+		if err := os.WriteFile(name, out.Bytes(), 0o666); err != nil {
+			return fmt.Errorf("writing the report: %w", err)
+		}
+	}
+	return nil
+}

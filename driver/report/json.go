@@ -1,0 +1,33 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/heddle/heddle/runtime/record"
+)
+
+func writeJSON(w io.Writer, r *Report) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r)
+}
+
+// Read reads a JSON report.
+func Read(name string) (*Report, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	r := new(Report)
+	if err := json.Unmarshal(data, r); err != nil {
+		return nil, fmt.Errorf("%s is not a JSON report of heddle's: %w", name, err)
+	}
+	if r.Version != record.Version {
+		return nil, fmt.Errorf("%s has report format %d, and this heddle reads format %d", name, r.Version, record.Version)
+	}
+	return r, nil
+}

@@ -1,0 +1,110 @@
+// Package report collects the findings of one command, and writes them in each format.
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/heddle/heddle/runtime/record"
+)
+
+// A Finding is one fault. Woven programs make them too, so the type is defined in their package.
+type Finding = record.Finding
+
+// A Report is the result of one checking command.
+type Report struct {
+	Version  int       `json:"version"`
+	Findings []Finding `json:"findings"`
+	Tests    []Test    `json:"tests"`
+	Summary  Summary   `json:"summary"`
+
+	index map[identity]int
+}
+
+// A Test says how far the schedules of one test were searched.
+type Test struct {
+	Package    string  `json:"package"`
+	Test       string  `json:"test"`
+	Executions int     `json:"executions"`
+	Exhaustive bool    `json:"exhaustive"`
+	Seconds    float64 `json:"seconds"`
+}
+
+// A Summary counts what a command set out to check.
+type Summary struct {
+	Unit      string `json:"unit"`      // what is counted, in the singular: "package"
+	Checked   int    `json:"checked"`   // including those that failed
+	Failed    int    `json:"failed"`    // with or without a finding
+	Skipped   int    `json:"skipped"`   // rightly: there was nothing to check
+	Unchecked int    `json:"unchecked"` // should have been checked, and could not be
+}
+
+// New returns an empty report that counts in the given unit.
+func New(unit string) *Report {
+	return &Report{Version: record.Version, Findings: []Finding{}, Tests: []Test{}, Summary: Summary{Unit: unit}}
+}
+
+// identity is what equal findings share.
+type identity struct {
+	place         place
+	pkg, test     string
+	engine, query string
+}
+
+// place is a finding apart from where it was seen.
+type place struct {
+	kind                record.Kind
+	severity            record.Severity
+	spec, file, message string
+	line                int
+}
+
+func placeOf(f *Finding) place { return place{f.Kind, f.Severity, f.Spec, f.File, f.Message, f.Line} }
+
+// Add adds a finding, or counts it if the report has an equal one.
+func (r *Report) Add(f Finding) {
+	if len(r.index) != len(r.Findings) || r.index == nil {
+		r.index = map[identity]int{}
+		for i := range r.Findings {
+			r.index[identityOf(&r.Findings[i])] = i
+		}
+	}
+	f.Count = max(f.Count, 1)
+	if i, ok := r.index[identityOf(&f)]; ok {
+		r.Findings[i].Count += f.Count
+		return
+	}
+	r.index[identityOf(&f)] = len(r.Findings)
+	r.Findings = append(r.Findings, f)
+}
+
+func identityOf(f *Finding) identity {
+	return identity{placeOf(f), f.Package, f.Test, f.Engine, f.Query}
+}
+
+// Sort puts the findings in the order of their files and lines.
+func (r *Report) Sort() {
+	r.index = nil
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Spec, b.Spec),
+			cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test))
+	})
+}
+
+// The exit codes of every command.
+const (
+	ExitOK       = 0
+	ExitFindings = 1 // a failing test, or a finding of severity error
+	ExitTrouble  = 2 // heddle could not do its job
+)
+
+// ExitCode returns the exit code that the report stands for.
+func (r *Report) ExitCode() int {
+	switch {
+	case r.Summary.Unchecked > 0:
+		return ExitTrouble
+	case r.Summary.Failed > 0 || slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fails() }):
+		return ExitFindings
+	}
+	return ExitOK
+}

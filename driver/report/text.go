@@ -1,0 +1,43 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/heddle/heddle/runtime/record"
+)
+
+// Distinct returns the findings with those at one place, in whatever test, counted as one.
+func (r *Report) Distinct() []Finding {
+	var distinct []Finding
+	index := map[place]int{}
+	for _, f := range r.Findings {
+		if i, ok := index[placeOf(&f)]; ok && f.File != "" {
+			distinct[i].Count += f.Count
+		} else {
+			index[placeOf(&f)] = len(distinct)
+			distinct = append(distinct, f)
+		}
+	}
+	return distinct
+}
+
+// SummaryLine returns the line with which every checking command ends.
+func (r *Report) SummaryLine() string {
+	count := map[record.Severity]int{}
+	for _, f := range r.Distinct() {
+		if f.New == nil || *f.New {
+			count[f.Severity]++
+		}
+	}
+	s := r.Summary
+	return fmt.Sprintf("heddle: %s, %s; %s checked, %d skipped, %d could not be checked\n",
+		Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), Plural(s.Checked, s.Unit), s.Skipped, s.Unchecked)
+}
+
+// Plural returns "1 thing" or "2 things".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,90 @@
+package woven
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/runtime/options"
+)
+
+// Run builds a program and runs it, and returns its findings and its exit code. It is not go run, which
+// turns every failure into exit code 1.
+func (j *Job) Run(ctx context.Context) (*report.Report, int, error) {
+	if len(j.Args.Packages) == 0 {
+		return nil, 0, errors.New("name the package or the files to run, as in: heddle run ./cmd/server")
+	}
+	dir, err := os.MkdirTemp("", "heddle-run")
+	if err != nil {
+		return nil, 0, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	command, err := j.program(ctx, filepath.Join(dir, "bin"))
+	if err != nil {
+		return nil, 0, err
+	}
+	findings := filepath.Join(dir, "report.json")
+	// Not tied to ctx: an interrupt reaches the program from the terminal, and it ends when it likes.
+	cmd := exec.Command(command[0], append(command[1:], j.Args.Rest...)...)
+	cmd.Dir, cmd.Env = j.Args.Dir(), Environ(j.Options.With(options.Report, findings))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
+	if err := cmd.Start(); err != nil {
+		return nil, 0, err
+	}
+	defer forwardTermination(cmd.Process)()
+	code := 0
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return nil, 0, err
+	} else if code = cmd.ProcessState.ExitCode(); code < 0 {
+		_, _ = fmt.Fprintln(j.Stderr, err) // a signal
+		code = 1
+	}
+	r := report.New("program")
+	r.Summary.Checked = 1
+	written, err := report.Read(findings)
+	if err == nil {
+		r.Findings = written.Findings
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, 0, err
+	}
+	return r, code, nil
+}
+
+// program builds the program into dir, and returns the command that runs it.
+func (j *Job) program(ctx context.Context, dir string) ([]string, error) {
+	args := j.Args.Without("exec").With("o", dir+string(filepath.Separator))
+	args.Rest = nil
+	if err := j.build(ctx, "build", args, nil); err != nil {
+		return nil, err
+	}
+	built, _ := os.ReadDir(dir) // an error means that there is none
+	if len(built) != 1 {
+		return nil, fmt.Errorf("%s is not one main package", j.Args.Packages[0])
+	}
+	runner, _ := j.Args.Value("exec")
+	command, err := gotool.Split(runner)
+	return append(command, filepath.Join(dir, built[0].Name())), err
+}
+
+// forwardTermination passes a request to terminate on to p, until the result is called.
+func forwardTermination(p *os.Process) (stop func()) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM)
+	go func() {
+		for s := range signals {
+			_ = p.Signal(s)
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}

@@ -1,0 +1,41 @@
+package options
+
+import "github.com/heddle/heddle/runtime/text"
+
+// Keys that users set: in heddle/config.toml, in HEDDLE, or as the wrapper's flag of the same name.
+const (
+	Specs     = "specs"      // names or patterns of the specs to check
+	SkipSpecs = "skip-specs" // names or patterns of specs to leave out
+	Severity  = "severity"   // pairs of pattern:error or pattern:warning
+	Exclude   = "exclude"    // paths whose findings are dropped
+	Report    = "report"     // a JSON file that a program writes its findings to
+)
+
+// Keys that the driver sets.
+const (
+	Records   = "records"    // tests print findings as records, for the wrapper to read
+	Root      = "root"       // the folder of the module or workspace, as it appears in file names
+	Module    = "module"     // one for each of the user's modules: its folder below the root, "=", its folder in file names
+	UnderTest = "under-test" // the import path of the package under test
+)
+
+// Public lists the keys that users set.
+var Public = []string{
+	Specs, SkipSpecs, Severity, Exclude, Report,
+}
+
+var private = []string{
+	Records, Root, Module, UnderTest,
+}
+
+// Check returns an error if key is unknown.
+func Check(key string) error {
+	for _, keys := range [][]string{Public, private} {
+		for _, k := range keys {
+			if k == key {
+				return nil
+			}
+		}
+	}
+	return Error(text.Unknown("option", key, Public))
+}
