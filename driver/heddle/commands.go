@@ -59,3 +59,8 @@ func conclude(r *report.Report, files report.Files) error {
 	fmt.Fprint(os.Stderr, r.SummaryLine())
 	return exitCode(r.ExitCode())
 }
+
+// shardFlag is the --shard of every command whose work divides. report.ParseShard reads it.
+func shardFlag() cli.Flag {
+	return &cli.StringFlag{Name: "shard", Usage: "do only part `I/N` of the work, with I from 1 to N; heddle report merges the parts"}
+}

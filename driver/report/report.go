@@ -17,6 +17,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	Tests    []Test    `json:"tests"`
 	Summary  Summary   `json:"summary"`
+	Shard    Shard     `json:"shard,omitzero"`
 
 	index map[identity]int
 }
