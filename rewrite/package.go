@@ -21,14 +21,16 @@ type Pass interface {
 
 // A Package is the input of one run of the compiler, and the edits made to it.
 type Package struct {
-	Path      string // the import path; "main" for a command
-	Std       bool
-	GoVersion string // of the toolchain, such as go1.26.8
-	Lang      string // the language version, such as go1.21; may be empty
-	OS, Arch  string
-	Importer  types.Importer // gives the types of the packages that this one imports
-	Fset      *token.FileSet
-	Files     []*File
+	Path string // the import path; "main" for a command
+	// ImportPath is the import path even of a command. It is Path for a package that has none.
+	ImportPath string
+	Std        bool
+	GoVersion  string // of the toolchain, such as go1.26.8
+	Lang       string // the language version, such as go1.21; may be empty
+	OS, Arch   string
+	Importer   types.Importer // gives the types of the packages that this one imports
+	Fset       *token.FileSet
+	Files      []*File
 
 	// Added holds whole files that passes have made.
 	Added []Source

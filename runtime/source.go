@@ -8,13 +8,16 @@ package runtime
 
 import "embed"
 
-// Source is this folder. Its paths are relative to [ImportPath].
+// Source is this folder.
 //
 //go:embed */*
 var Source embed.FS
 
-// ImportPath is the import path of this folder.
-const ImportPath = "github.com/heddle/heddle/runtime"
+// SourcePath is the import path of this folder, as its own files spell it.
+const SourcePath = "github.com/heddle/heddle/runtime"
+
+// ImportPath replaces SourcePath in a woven program, which may be heddle itself and so hold both.
+const ImportPath = "heddle.woven/runtime"
 
 // Tag is the build tag that is set when the packages are compiled for a woven program.
 const Tag = "heddle_woven"

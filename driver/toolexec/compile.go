@@ -2,6 +2,7 @@ package toolexec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"go/token"
@@ -32,15 +33,17 @@ func (c *call) compile() error {
 		return err
 	}
 	fset := token.NewFileSet()
+	importPath, _, _ := strings.Cut(os.Getenv("TOOLEXEC_IMPORTPATH"), " ") // a variant follows in brackets
 	pkg := &rewrite.Package{
-		Path:      c.flag("-p"),
-		Std:       slices.Contains(flags, "-std"),
-		GoVersion: goVersion(),
-		Lang:      c.flag("-lang"),
-		OS:        os.Getenv("GOOS"),
-		Arch:      os.Getenv("GOARCH"),
-		Importer:  &archiveImporter{name: c.flag("-importcfg"), fset: fset},
-		Fset:      fset,
+		Path:       c.flag("-p"),
+		ImportPath: cmp.Or(importPath, c.flag("-p")),
+		Std:        slices.Contains(flags, "-std"),
+		GoVersion:  goVersion(),
+		Lang:       c.flag("-lang"),
+		OS:         os.Getenv("GOOS"),
+		Arch:       os.Getenv("GOARCH"),
+		Importer:   &archiveImporter{name: c.flag("-importcfg"), fset: fset},
+		Fset:       fset,
 	}
 	if err := pkg.Read(files...); err != nil {
 		return err

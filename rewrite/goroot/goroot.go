@@ -5,6 +5,7 @@
 package goroot
 
 import (
+	"bytes"
 	"fmt"
 	"go/build"
 	"io"
@@ -78,6 +79,7 @@ func Sources(p *rewrite.Package, dir, tag string) ([]rewrite.Source, error) {
 		if err != nil {
 			return nil, err
 		}
+		text = bytes.ReplaceAll(text, []byte(runtime.SourcePath), []byte(runtime.ImportPath))
 		files = append(files, rewrite.Source{Name: name, Text: append([]byte(rewrite.Generated(path.Join(dir, name), 1)), text...)})
 	}
 	return files, nil

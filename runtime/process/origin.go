@@ -3,6 +3,7 @@ package process
 import (
 	"github.com/heddle/heddle/runtime/host"
 	"github.com/heddle/heddle/runtime/options"
+	"github.com/heddle/heddle/runtime/record"
 	"github.com/heddle/heddle/runtime/text"
 )
 
@@ -16,9 +17,6 @@ const (
 	Dependency               // another module
 	User                     // the main module or workspace, and the package under test
 )
-
-// Generated starts the file name of all code that heddle generates.
-const Generated = "<heddle>"
 
 // A Layout tells origins apart by file name. Function names cannot do that alone: a closure that is
 // inlined takes the name of its new home.
@@ -56,7 +54,7 @@ func (l *Layout) UnderTest() string { return l.underTest }
 
 // Origin classifies the frame of a function whose current line is in file. It does not allocate.
 func (l *Layout) Origin(function, file string) Origin {
-	if text.HasPrefix(file, Generated) || text.Contains(file, "/"+Generated) {
+	if text.Contains(file, record.Generated) {
 		return Heddle
 	}
 	if m := l.module(file); m != nil {

@@ -7,6 +7,9 @@ import "github.com/heddle/heddle/runtime/text"
 // Version is the version of the JSON report format.
 const Version = 1
 
+// Generated starts the file name of all code that heddle generates. No finding is blamed on such a file.
+const Generated = "<heddle>"
+
 // A Kind says what sort of fault a finding is.
 type Kind string
 
