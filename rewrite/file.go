@@ -5,9 +5,10 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"path"
 	"strconv"
 	"strings"
+
+	"github.com/heddle/heddle/specs"
 )
 
 // A File is one source file and the edits made to it.
@@ -53,24 +54,28 @@ func (f *File) Import(importPath string) string {
 	if f.imports == nil {
 		f.imports = map[string]string{}
 	}
-	name := f.pkg.Fresh("_" + ImportName(importPath) + strconv.Itoa(len(f.imports)))
+	name := f.pkg.Fresh("_" + specs.ImportName(importPath) + strconv.Itoa(len(f.imports)))
 	f.imports[importPath] = name
 	f.Insert(f.syntax.Name.End(), "; import "+name+" "+strconv.Quote(importPath))
 	return name
 }
 
-// ImportName returns the name that a package has by convention: the last element of its path, without
-// a major version, a "go-" before it, or anything that cannot be in an identifier.
-func ImportName(importPath string) string {
-	name := path.Base(importPath)
-	if _, err := strconv.Atoi(strings.TrimPrefix(name, "v")); err == nil && name[0] == 'v' && path.Dir(importPath) != "." {
-		name = path.Base(path.Dir(importPath))
-	}
-	name = strings.TrimPrefix(name, "go-")
-	if i := strings.IndexAny(name, "-.~+"); i > 0 {
-		name = name[:i]
-	}
-	return name
-}
-
 func (f *File) offset(pos token.Pos) int { return int(pos - f.syntax.FileStart) }
+
+// Tree returns the syntax of a file that has been parsed without error.
+func (f *File) Tree() *ast.File { return f.syntax }
+
+// ImportPaths returns the paths that a parsed file imports, by the names that it gives them or that they
+// have by convention.
+func (f *File) ImportPaths() map[string]string {
+	paths := map[string]string{}
+	for _, spec := range f.syntax.Imports {
+		path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+		if spec.Name != nil {
+			paths[spec.Name.Name] = path
+		} else {
+			paths[specs.ImportName(path)] = path
+		}
+	}
+	return paths
+}

@@ -7,6 +7,7 @@ package rewrite
 
 import (
 	"bytes"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"os"
@@ -28,12 +29,15 @@ type Package struct {
 	GoVersion  string // of the toolchain, such as go1.26.8
 	Lang       string // the language version, such as go1.21; may be empty
 	OS, Arch   string
+	Race       bool           // the race detector is on
 	Importer   types.Importer // gives the types of the packages that this one imports
 	Fset       *token.FileSet
 	Files      []*File
 
 	// Added holds whole files that passes have made.
 	Added []Source
+	// Warnings says what passes had to leave undone. The build prints them.
+	Warnings []string
 	// Linked holds whole files that passes have made for packages of heddle's runtime, by import path.
 	// Only passes over Go's package runtime may add to it, because those packages are compiled then.
 	Linked map[string][]Source
@@ -123,4 +127,45 @@ func (p *Package) Name() (string, error) {
 		return "", err
 	}
 	return syntax.Name.Name, nil
+}
+
+// TopLevel parses every file, and returns the names that the package declares.
+func (p *Package) TopLevel() (map[string]bool, error) {
+	names := map[string]bool{}
+	for _, f := range p.Files {
+		syntax, err := f.Syntax()
+		if err != nil {
+			return nil, err
+		}
+		for _, decl := range syntax.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil {
+				names[fn.Name.Name] = true
+			} else if gen, ok := decl.(*ast.GenDecl); ok {
+				for _, spec := range gen.Specs {
+					if t, ok := spec.(*ast.TypeSpec); ok {
+						names[t.Name.Name] = true
+					} else if v, ok := spec.(*ast.ValueSpec); ok {
+						for _, name := range v.Names {
+							names[name.Name] = true
+						}
+					}
+				}
+			}
+		}
+	}
+	return names, nil
+}
+
+// Parsed returns the files that contain any of the marks, parsed. Only the others are spared parsing.
+func (p *Package) Parsed(marks ...string) ([]*File, error) {
+	var files []*File
+	for _, f := range p.Files {
+		if slices.ContainsFunc(marks, f.Contains) {
+			if _, err := f.Syntax(); err != nil {
+				return nil, err
+			}
+			files = append(files, f)
+		}
+	}
+	return files, nil
 }

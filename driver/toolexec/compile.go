@@ -42,6 +42,7 @@ func (c *call) compile() error {
 		Lang:       c.flag("-lang"),
 		OS:         os.Getenv("GOOS"),
 		Arch:       os.Getenv("GOARCH"),
+		Race:       slices.Contains(flags, "-race"),
 		Importer:   &archiveImporter{name: c.flag("-importcfg"), fset: fset},
 		Fset:       fset,
 	}
@@ -50,6 +51,9 @@ func (c *call) compile() error {
 	}
 	if err := pkg.Weave(passes); err != nil {
 		return c.blame(pkg, err)
+	}
+	for _, warning := range pkg.Warnings {
+		fmt.Println("heddle: warning:", warning)
 	}
 	if !pkg.Changed() {
 		return c.finish(c.args)

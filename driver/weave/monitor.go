@@ -1,16 +1,83 @@
 package weave
 
 import (
+	"path/filepath"
+	"strings"
+
 	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/rewrite"
+	"github.com/heddle/heddle/rewrite/goroot"
+	"github.com/heddle/heddle/rewrite/monitors"
 	"github.com/heddle/heddle/runtime/options"
+	"github.com/heddle/heddle/specs"
 )
 
 // Monitor is the weave that checks specs.
 const Monitor = "monitor"
 
-func monitorPasses(Plan, *project.Project) ([]rewrite.Pass, error) { return nil, nil }
+func monitorPasses(_ Plan, proj *project.Project) ([]rewrite.Pass, error) {
+	pass, err := MonitorPass(proj)
+	return []rewrite.Pass{goroot.Monitor(), pass}, err
+}
 
-func monitorInputs(*project.Project) ([]string, error) { return nil, nil }
+// MonitorPass returns the pass for the shipped specs and the project's own.
+func MonitorPass(proj *project.Project) (monitors.Pass, error) {
+	own, err := ownSpecs(proj)
+	return monitors.Pass{
+		Sources: append(specs.Shipped(), own...),
+		Own: func(file string) bool {
+			file, err := filepath.Abs(file)
+			rel := "/" + proj.Rel(file)
+			return err == nil && !strings.HasPrefix(rel, "/../") && !strings.Contains(rel, "/vendor/") && !strings.Contains(rel, "@v")
+		},
+	}, err
+}
 
-func checkMonitor(*project.Project, options.List) error { return nil }
+func ownSpecs(proj *project.Project) ([]specs.Source, error) {
+	files, err := proj.Files(".spec")
+	var sources []specs.Source
+	for _, f := range files {
+		sources = append(sources, specs.Source{Name: f.Name, Text: f.Text})
+	}
+	return sources, err
+}
+
+// Specs returns the shipped specs and the project's own, whose formulas it has checked.
+func Specs(proj *project.Project) ([]*specs.Spec, error) {
+	pass, err := MonitorPass(proj)
+	if err != nil {
+		return nil, err
+	}
+	all, err := specs.Load(pass.Sources)
+	for _, s := range all {
+		if !s.File.Shipped {
+			if _, err := s.Machine(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all, err
+}
+
+// monitorInputs returns the project's own specs. A broken one is reported here, once, before go compiles
+// anything.
+func monitorInputs(proj *project.Project) ([]string, error) {
+	own, err := ownSpecs(proj)
+	if err != nil || len(own) == 0 {
+		return nil, err
+	}
+	var inputs []string
+	for _, s := range own {
+		inputs = append(inputs, s.Name, string(s.Text))
+	}
+	_, err = Specs(proj)
+	return inputs, err
+}
+
+func checkMonitor(proj *project.Project, list options.List) error {
+	all, err := Specs(proj)
+	if err != nil {
+		return err
+	}
+	return options.Select(list).Check(specs.Names(all))
+}

@@ -87,6 +87,9 @@ func Sources(p *rewrite.Package, dir, tag string) ([]rewrite.Source, error) {
 
 func buildContext(p *rewrite.Package, tag string) *build.Context {
 	context := &build.Context{GOOS: p.OS, GOARCH: p.Arch, Compiler: "gc", BuildTags: []string{tag}, JoinPath: path.Join, OpenFile: openSource}
+	if p.Race {
+		context.BuildTags = append(context.BuildTags, "race")
+	}
 	for minor := 1; minor <= Minor(p.GoVersion); minor++ {
 		context.ReleaseTags = append(context.ReleaseTags, fmt.Sprint("go1.", minor))
 	}

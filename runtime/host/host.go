@@ -49,7 +49,7 @@ func (l *Lock) Lock() {
 
 func (l *Lock) wait() {
 	for tries := 0; l.held.Load() != 0 || !l.held.CompareAndSwap(0, 1); tries++ {
-		pause(tries)
+		Pause(tries)
 	}
 }
 

@@ -70,4 +70,5 @@ func alloc(size, _ uintptr) unsafe.Pointer {
 	return unsafe.Pointer(&block[0])
 }
 
-func pause(int) { runtime.Gosched() }
+// Pause waits a little, and longer after many tries, for another thread to release a lock.
+func Pause(int) { runtime.Gosched() }

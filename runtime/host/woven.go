@@ -44,8 +44,8 @@ func StdFile() string
 //go:linkname alloc runtime.heddleAlloc
 func alloc(size, align uintptr) unsafe.Pointer
 
-//go:linkname pause runtime.heddlePause
-func pause(tries int)
+//go:linkname Pause runtime.heddlePause
+func Pause(tries int)
 
 // writeFile is set by package os, through inject/os/host.go.
 //

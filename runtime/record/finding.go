@@ -10,6 +10,9 @@ const Version = 1
 // Generated starts the file name of all code that heddle generates. No finding is blamed on such a file.
 const Generated = "<heddle>"
 
+// MapWrite is the file name of the generated function that stands for a write to a map.
+const MapWrite = "<map write>"
+
 // A Kind says what sort of fault a finding is.
 type Kind string
 

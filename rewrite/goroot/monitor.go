@@ -1,0 +1,29 @@
+package goroot
+
+// Monitor returns the hooks that tell the monitors about the lives of objects, goroutines, tests and the
+// process.
+func Monitor() Set {
+	return Set{"monitor", []Hook{
+		{"runtime", "g", LastField, "heddleMonitor heddleGoroutine"},
+		{"runtime", "newproc1", Before("releasem"), "heddleGoStart(newg, callergp)"},
+		{"runtime", "oneNewExtraM", Before("allgadd"), "gp.heddleMonitor.Start(gp.goid, nil)"},
+		{"runtime", "gdestroy", Entry, "gp.heddleMonitor.Exit()"},
+
+		{"runtime", "mspan", LastField, "heddleWatched heddleWatched"},
+		{"runtime", "sweepLocked.sweep", Before("s.countAlloc"), "heddleSweep(s)"},
+
+		{"runtime", "gopanic", Entry, "heddlePanic()"},
+		{"runtime", "gopanic", Before("preprintpanics"), "heddleDying()"},
+		{"runtime", "fatalthrow", Entry, "systemstack(heddleLastWords)"},
+		{"runtime", "main", After("fn"), "heddleExiting(0, true)"},
+		{"runtime", "os_beforeExit", Entry, "heddleExiting(exitCode, false)"},
+
+		{"sync", "Once.doSlow", Entry, "heddleOnce(1); defer heddleOnce(-1)"},
+
+		{"testing", "common", LastField, "heddleMonitor heddleState"},
+		{"testing", "tRunner", Entry, "heddleBegin(t)"},
+		{"testing", "tRunner", Before("t.report"), "heddleEnd(t)"},
+		{"testing", "M.Run", After("m.before"), "heddleRunning()"},
+		{"testing", "M.Run", After("runBenchmarks"), "anyFailed = heddleFinished() || anyFailed"},
+	}}
+}

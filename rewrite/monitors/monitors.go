@@ -1,0 +1,150 @@
+// Package monitors is the pass that makes a program raise the events of specs.
+//
+// An event is woven into the function that it names, not into the callers, so it is raised however the
+// function is called. An event on an interface is woven into every method that implements it. Only writes
+// to maps are woven where they stand. The pass knows no spec by name.
+package monitors
+
+import (
+	"errors"
+	"fmt"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/rewrite"
+	"github.com/heddle/heddle/specs"
+)
+
+// A Pass weaves the specs of some files.
+type Pass struct {
+	Sources []specs.Source
+	// Own reports whether a file is the user's, so that a fault in its //heddle: comments is an error.
+	Own func(file string) bool
+}
+
+// A weaver is the state of the pass in one package.
+type weaver struct {
+	Pass
+	pkg   *rewrite.Package
+	specs []*specs.Spec
+
+	sites     []*site
+	mapWrites []mapWrite
+	attempts  []function
+	notes     []note
+
+	events  map[*specs.Event]bool // that hooks raise
+	helpers map[*specs.Helper]string
+	serial  int
+}
+
+// Weave finds what there is to weave in the package, and then edits it.
+func (p Pass) Weave(pkg *rewrite.Package) error {
+	w, err := p.newWeaver(pkg)
+	if err != nil {
+		return err
+	}
+	if pkg.Std && pkg.Path == "runtime" {
+		if err := w.linkTables(); err != nil {
+			return err
+		}
+	}
+	for _, find := range []func() error{w.findSites, w.findMapWrites, w.findAttempts, w.findFacts, w.findPure, w.findIgnores, w.checkNames} {
+		if err := find(); err != nil {
+			return err
+		}
+	}
+	if len(w.sites)+len(w.mapWrites)+len(w.attempts)+len(w.notes) == 0 {
+		return nil
+	}
+	for _, f := range w.attempts {
+		w.weaveAttempt(f)
+	}
+	for _, s := range w.sites {
+		w.weaveSite(s)
+	}
+	for _, m := range w.mapWrites {
+		w.weaveMapWrite(m)
+	}
+	return w.addSupport()
+}
+
+func (p Pass) newWeaver(pkg *rewrite.Package) (*weaver, error) {
+	sources := p.Sources
+	if pkg.Std && pkg.Path != "runtime" {
+		sources = slices.DeleteFunc(slices.Clone(sources), func(s specs.Source) bool { return !s.MayName(pkg.Path) })
+	}
+	all, err := specs.Load(sources)
+	return &weaver{Pass: p, pkg: pkg, specs: all, events: map[*specs.Event]bool{}, helpers: map[*specs.Helper]string{}}, err
+}
+
+// calls yields every call of every event.
+func (w *weaver) calls(yield func(*specs.Event, *specs.Call) bool) {
+	for _, s := range w.specs {
+		for _, e := range s.Events {
+			for _, c := range e.Calls {
+				if !yield(e, c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// fresh returns a new name.
+func (w *weaver) fresh(what string) string {
+	w.serial++
+	return w.pkg.Fresh(fmt.Sprint(what, w.serial))
+}
+
+// supportNames are the predeclared names that generated code uses.
+var supportNames = []string{"bool", "int", "int64", "string", "nil"}
+
+// checkNames deals with a package that has declared for itself a name of Go's that the hooks need. There
+// is no other way to spell int64, so the package is left as it is, and the build says so.
+func (w *weaver) checkNames() error {
+	if w.pkg.Std || len(w.sites)+len(w.mapWrites)+len(w.attempts)+len(w.notes) == 0 {
+		return nil
+	}
+	declared, err := w.pkg.TopLevel()
+	if err != nil {
+		return err
+	}
+	if declared["error"] {
+		w.attempts = nil
+	}
+	clashes := map[string]bool{}
+	clash := func(name string) bool {
+		if declared[name] && types.Universe.Lookup(name) != nil {
+			clashes[name] = true
+		}
+		return false
+	}
+	for _, name := range supportNames {
+		clash(name)
+	}
+	var own *specs.Spec
+	for _, s := range w.sites {
+		for _, m := range s.matches {
+			if m.call.Form != specs.InterfaceMethod {
+				own = m.event.Spec
+				continue // such code is written for this very package
+			}
+			for _, code := range m.event.Spec.File.WithHelpers(m.event.Code()) {
+				code.Mentions(clash)
+			}
+		}
+	}
+	if len(clashes) == 0 {
+		return nil
+	}
+	cause := fmt.Sprintf("the package declares its own %s, and woven code needs Go's", strings.Join(slices.Sorted(maps.Keys(clashes)), " and "))
+	if own != nil && !own.File.Shipped {
+		return errors.New(own.Name + ": " + cause)
+	}
+	w.sites, w.mapWrites, w.attempts, w.notes = nil, nil, nil, nil
+	w.pkg.Warnings = append(w.pkg.Warnings, cause+"; calls of its own methods are not monitored, and its //heddle:ignore comments do not count")
+	return nil
+}

@@ -1,0 +1,134 @@
+package monitors
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/rewrite"
+	"github.com/heddle/heddle/specs"
+)
+
+// weaveSite makes a function call its hooks:
+//
+//	func F(a A) (r R) { if on { before(a) }; if on { defer after(a, &r) }; ...
+//
+// The deferred call adds no frame, runs after the function's own deferred calls, and gets the arguments as
+// they were at the start.
+func (w *weaver) weaveSite(s *site) {
+	t := s.target()
+	before := w.hook(t, s.matches, specs.Before)
+	after := w.hook(t, s.matches, specs.After, specs.Finally)
+	if s.needsInlining() {
+		w.weaveInlinable(s, before, after)
+		return
+	}
+	s.file.Insert(s.decl.Body.Lbrace+1, before.statement("")+after.statement("defer "))
+}
+
+// target describes the site's function for its hooks.
+func (s *site) target() *target {
+	f, fn := s.file, s.decl
+	t := &target{file: f, pos: fn.Pos(), args: values(f, fn.Type.Params), results: values(f, fn.Type.Results), trivial: isTrivial(fn.Body)}
+	if fn.Recv != nil {
+		_, pointer, typeParams := rewrite.Receiver(fn)
+		t.receiver, t.pointer, t.method = values(f, fn.Recv)[0], pointer, len(typeParams) > 0
+	}
+	if list := fn.Type.TypeParams; list != nil {
+		t.typeParams, t.typeArgs = f.Text(list), f.Vars(list)
+	}
+	return t
+}
+
+func values(f *rewrite.File, list *ast.FieldList) []value {
+	var all []value
+	for _, v := range f.Vars(list) {
+		text := f.Text(v.Type)
+		if element, variadic := strings.CutPrefix(text, "..."); variadic {
+			text = "[]" + element
+		}
+		all = append(all, value{text, v.Name})
+	}
+	return all
+}
+
+// isTrivial reports whether a body does nothing but return constants.
+func isTrivial(body *ast.BlockStmt) bool {
+	if len(body.List) != 1 {
+		return len(body.List) == 0
+	}
+	ret, ok := body.List[0].(*ast.ReturnStmt)
+	return ok && !slices.ContainsFunc(ret.Results, func(e ast.Expr) bool {
+		_, literal := e.(*ast.BasicLit)
+		return !literal && !slices.Contains([]string{"nil", "true", "false"}, types.ExprString(e))
+	})
+}
+
+// needsInlining reports whether the compiler is likely to inline the function, and to keep on its caller's
+// stack something that it allocates. A hook would end that.
+func (s *site) needsInlining() bool {
+	const mostNodes = 110 // somewhat above the compiler's budget of 80, which it counts differently
+	if s.decl.Type.Results == nil || s.decl.Doc != nil && slices.ContainsFunc(s.decl.Doc.List, func(c *ast.Comment) bool { return c.Text == "//go:noinline" }) {
+		return false
+	}
+	nodes, calls, allocates, possible := 0, 0, false, true
+	for _, m := range s.matches {
+		allocates = allocates || m.event.Spec.Mask(m.event.Results...) != 0
+		possible = possible && m.event.Phase != specs.Finally
+	}
+	for n := range ast.Preorder(s.decl.Type.Results) {
+		if _, tagged := n.(*ast.StructType); tagged {
+			return false
+		}
+	}
+	ast.Inspect(s.decl.Body, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case nil:
+			return false
+		case *ast.DeferStmt, *ast.GoStmt, *ast.SelectStmt:
+			possible = false
+		case *ast.FuncLit:
+			allocates = true
+			return false
+		case *ast.UnaryExpr:
+			allocates = allocates || n.Op == token.AND
+		case *ast.CallExpr:
+			switch name := types.ExprString(n.Fun); {
+			case slices.Contains([]string{"new", "make", "string", "[]byte"}, name):
+				allocates = true
+			case regexp.MustCompile(`(?i)recover|caller|stack|helper`).MatchString(name):
+				possible = false // it may count frames, and would see those of the closures
+			case types.Universe.Lookup(name) == nil:
+				calls++
+			}
+		}
+		nodes++
+		return true
+	})
+	return possible && allocates && calls <= 1 && nodes <= mostNodes
+}
+
+// weaveInlinable moves the body and the hooks into a closure; see _heddleInline.
+//
+//	func F(a A) (r R) { inline(func() { before(a); saved := a; r = func() (r R) { ... }(); after(saved, &r) }); return }
+func (w *weaver) weaveInlinable(s *site, before, after *hookCall) {
+	var names, declared []string
+	for _, v := range s.file.Vars(s.decl.Type.Results) {
+		names, declared = append(names, v.Name()), append(declared, v.Name()+" "+types.ExprString(v.Type))
+	}
+	var save string
+	if after != nil {
+		for i, arg := range after.args {
+			if !strings.HasPrefix(arg, "&") {
+				after.args[i] = w.fresh("Arg")
+				save += after.args[i] + " := " + arg + "; "
+			}
+		}
+	}
+	s.file.Wrap(s.decl.Body,
+		"{ "+w.pkg.Fresh("Inline")+"(func() { "+before.statement("")+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
+		"(); "+after.statement("")+"}); return }")
+}

@@ -1,0 +1,66 @@
+// Package support is the file that the monitor pass adds to each package that it edits, after changing the
+// package clause and the prefix of the names. It declares what hooks call; Go's runtime has the bodies.
+//
+// A woven package may declare any name for itself, so this file uses few of Go's own, and they are listed
+// in the pass.
+//
+//nolint:unused // woven code uses it
+package support
+
+import _ "unsafe" // for linkname
+
+// _heddleEvent is the start of a monitor.Event.
+type _heddleEvent struct{ on bool }
+
+type _heddleArgs = [4]int64
+
+//go:linkname _heddleRaise1 runtime.heddleRaise1
+//go:noescape
+func _heddleRaise1(e *_heddleEvent, object interface{}) bool
+
+//go:linkname _heddleRaise runtime.heddleRaise
+//go:noescape
+func _heddleRaise(e *_heddleEvent, a, b, c interface{}, args *_heddleArgs) bool
+
+//go:linkname _heddleEnter runtime.heddleEnter
+//go:noescape
+func _heddleEnter(e *_heddleEvent, a, b, c interface{}) bool
+
+//go:linkname _heddleLeave runtime.heddleLeave
+//go:noescape
+func _heddleLeave(e *_heddleEvent)
+
+//go:linkname _heddleAttempt runtime.heddleAttempt
+//go:noescape
+func _heddleAttempt(result interface{}) int64
+
+//go:linkname _heddleConclude runtime.heddleConclude
+//go:noescape
+func _heddleConclude(attempt int64, result interface{})
+
+//go:linkname _heddleNote runtime.heddleNote
+func _heddleNote(kind int, text string, moreLines int) bool
+
+//go:linkname _heddleID runtime.heddleID
+//go:noescape
+func _heddleID(x interface{}) int64
+
+//go:linkname _heddleHash runtime.heddleHash
+//go:noescape
+func _heddleHash(x interface{}) int64
+
+//go:linkname _heddlePure runtime.heddlePure
+//go:noescape
+func _heddlePure(x interface{}, method string) bool
+
+func _heddleInt(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// _heddleInline keeps a small function inlinable although it has hooks. The compiler charges a function
+// little for calling its own parameter and nothing for the body of a closure, and then inlines a closure
+// that is called once whatever its size.
+func _heddleInline(body func()) { body() }

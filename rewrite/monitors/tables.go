@@ -1,0 +1,82 @@
+package monitors
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/rewrite"
+	"github.com/heddle/heddle/specs"
+	"github.com/heddle/heddle/specs/logic"
+)
+
+// linkTables adds the compiled specs to the monitor runtime, as static data.
+func (w *weaver) linkTables() error {
+	tables, err := Tables(w.specs)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for i := range w.specs {
+		names = append(names, fmt.Sprint("&spec", i))
+	}
+	source := rewrite.Generated("tables.go", 1) + "package monitor\n" + tables + "\nfunc init() { Install(" + strings.Join(names, ", ") + ") }\n"
+	w.pkg.Link(monitorPath, "tables.go", []byte(source))
+	return nil
+}
+
+// Tables returns declarations, for package monitor, of the specs as spec0, spec1 and so on.
+func Tables(all []*specs.Spec) (string, error) {
+	var out strings.Builder
+	for i, s := range all {
+		machine, err := s.Machine()
+		if err != nil {
+			return "", err
+		}
+		var events, symbols []string
+		for _, e := range s.Events {
+			writeEvent(&out, e, machine)
+			events = append(events, "&"+eventSymbol(e))
+		}
+		for _, symbol := range s.Symbols {
+			symbols = append(symbols, symbol.Name)
+		}
+		fmt.Fprintf(&out, "var spec%d = Spec{Name: %q, Advice: %q, Off: %t, Values: %d, Abandons: %t, Symbols: %#v,\n\tEvents: []*Event{%s},\n\tReports: []Report{",
+			i, s.Name, s.Advice, s.Off, s.Values(), s.Abandons(), symbols, strings.Join(events, ", "))
+		for _, r := range s.Reports {
+			fmt.Fprintf(&out, "{Severity: %q, Message: %q, At: %d, If: %s}, ", r.Severity, r.Message, r.At, apply(r.If, nil))
+		}
+		fmt.Fprintf(&out, "},\n\tMachine: Machine{%s}}\n\n", machineFields(s, machine))
+	}
+	return out.String(), nil
+}
+
+func writeEvent(out *strings.Builder, e *specs.Event, m *logic.Machine) {
+	s := e.Spec
+	noted := slices.ContainsFunc(s.Reports, func(r specs.Report) bool { return r.At == e.Symbol || strings.Contains(r.Message, "{"+e.Name+"}") })
+	fmt.Fprintf(out, "var %s = Event{Kind: %s, Reach: %s, Returned: %t, Noted: %t, Symbol: %d, Binds: %d, Results: %d, Goroutine: %d, Holding: %d, Apply: %s}\n",
+		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), max(e.Symbol, 0), e.Binds, s.Mask(e.Results...), e.Goroutine, e.Holding, apply(e.If, e.Do))
+}
+
+// apply returns the function that tests a condition and then runs the actions.
+func apply(condition string, actions []string) string {
+	if condition == "" && len(actions) == 0 {
+		return "nil"
+	}
+	if condition != "" {
+		actions = append([]string{"if !(" + condition + ") { return false }"}, actions...)
+	}
+	return "func(s *Scope) bool { " + strings.Join(actions, "; ") + "; return true }"
+}
+
+func machineFields(s *specs.Spec, m *logic.Machine) string {
+	if m == nil {
+		return ""
+	}
+	t := s.Encode(m)
+	rules := ""
+	for _, r := range t.Rules {
+		rules += fmt.Sprintf("{%d, %d}, ", r[0], r[1])
+	}
+	return fmt.Sprintf("Next: %#v, Hopeful: %#v, Actions: %#v, Width: %d, Rules: []Rule{%s}", t.Next, t.Hopeful, t.Actions, t.Width, rules)
+}

@@ -1,0 +1,156 @@
+//go:build heddle_inject
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/atomic"
+	"internal/runtime/sys"
+	"unsafe"
+
+	heddlehost "github.com/heddle/heddle/runtime/host"
+	heddlemonitor "github.com/heddle/heddle/runtime/monitor"
+)
+
+// This file tells the monitors about the lives of goroutines, objects and the process.
+
+type (
+	heddleGoroutine = heddlemonitor.Goroutine
+	heddleWatched   = heddlemonitor.Watched
+)
+
+//go:linkname heddleCallers
+func heddleCallers(pcs []uintptr) int { return callers(1, pcs) }
+
+//go:linkname heddleArgs
+func heddleArgs() []string { return argslice }
+
+//go:linkname heddleCollect
+func heddleCollect() { GC() }
+
+//go:linkname heddleSpanList
+func heddleSpanList(address uintptr) *atomic.Uintptr {
+	if s := spanOfHeap(address); s != nil {
+		return &s.heddleWatched
+	}
+	return nil
+}
+
+//go:linkname heddleCurrent
+func heddleCurrent() *heddleGoroutine { return &getg().heddleMonitor }
+
+func heddleStack(gp *g, at unsafe.Pointer) heddlehost.Stack {
+	return heddlehost.NewStack(at, gp.stack.hi-uintptr(at))
+}
+
+// heddleSweep runs when the span's mark bits are final.
+func heddleSweep(s *mspan) {
+	if s.heddleWatched.Load() != 0 {
+		heddlemonitor.Sweep(&s.heddleWatched, func(address uintptr) bool {
+			return s.markBitsForIndex(s.objIndex(address)).isMarked()
+		})
+	}
+}
+
+func heddleGoStart(gp, parent *g) {
+	gp.heddleMonitor.Start(gp.goid, &parent.heddleMonitor)
+}
+
+// heddleAnnounce prints new findings, if the goroutine is free to.
+func heddleAnnounce(gp *g) {
+	if heddlemonitor.HasFresh() && heddleOrdinary(gp) && !gp.heddleMonitor.Muted() {
+		heddlemonitor.Announce(&gp.heddleMonitor)
+	}
+}
+
+func heddleOrdinary(gp *g) bool {
+	return gp == gp.m.curg && gp.m.locks == 0 && gp.m.mallocing == 0 && gp.m.preemptoff == ""
+}
+
+func heddlePanic() {
+	if gp := getg(); heddleOrdinary(gp) {
+		gp.heddleMonitor.Panic()
+	}
+}
+
+// heddleDying runs when nothing has recovered a panic.
+func heddleDying() {
+	heddleAnnounce(getg())
+	heddlemonitor.LastWords()
+}
+
+func heddleLastWords() { heddlemonitor.LastWords() }
+
+func heddleExiting(code int, mainReturned bool) {
+	gp := getg()
+	if !heddleOrdinary(gp) || gp.heddleMonitor.Muted() {
+		return
+	}
+	if changed := heddlemonitor.Finish(&gp.heddleMonitor, code, mainReturned); changed != code {
+		runExitHooks(changed)
+		exit(int32(changed))
+	}
+}
+
+//go:linkname heddleOnce
+func heddleOnce(delta int32) { getg().heddleMonitor.Once(delta) }
+
+//go:linkname heddleAttempt
+func heddleAttempt(result any) int64 {
+	gp := getg()
+	depth := gp.stack.hi - uintptr(efaceOf(&result).data)
+	if depth > gp.stack.hi-gp.stack.lo {
+		depth = 0
+	}
+	return int64(gp.heddleMonitor.Attempt(depth))
+}
+
+//go:linkname heddleConclude
+func heddleConclude(since int64, result any) {
+	getg().heddleMonitor.Conclude(uint32(since), *result.(*error) != nil)
+}
+
+//go:linkname heddleNote
+//go:noinline
+func heddleNote(kind heddlemonitor.NoteKind, text string, more int) bool {
+	heddlemonitor.Note(kind, text, sys.GetCallerPC(), more)
+	return true
+}
+
+// heddlePure reports whether the compiler found that a function, or a method of a value, has no effects.
+//
+//go:linkname heddlePure
+func heddlePure(x any, method string) bool {
+	e := efaceOf(&x)
+	if e._type == nil || e.data == nil {
+		return false
+	}
+	var pc uintptr
+	if method == "" && e._type.Kind() == abi.Func {
+		pc = *(*uintptr)(e.data)
+	} else if t := e._type; t.Kind() == abi.Pointer {
+		// A value's method comes first: the pointer has only a wrapper for it.
+		if pc = heddleMethod(t.Elem(), method); pc == 0 {
+			pc = heddleMethod(t, method)
+		}
+	} else {
+		pc = heddleMethod(t, method)
+	}
+	f := findfunc(pc)
+	if !f.valid() {
+		return false
+	}
+	file, _ := funcline1(f, pc, false)
+	return heddlemonitor.Noted("pure", file, int(f.startLine))
+}
+
+func heddleMethod(t *abi.Type, name string) uintptr {
+	if u := t.Uncommon(); u != nil {
+		for _, m := range u.ExportedMethods() {
+			if toRType(t).nameOff(m.Name).Name() == name {
+				return uintptr(toRType(t).textOff(m.Tfn))
+			}
+		}
+	}
+	return 0
+}

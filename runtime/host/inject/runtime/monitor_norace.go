@@ -1,0 +1,5 @@
+//go:build heddle_inject && !race
+
+package runtime
+
+func heddleRaceSync(bool) {}

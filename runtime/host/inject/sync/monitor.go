@@ -1,0 +1,8 @@
+//go:build heddle_inject
+
+package sync
+
+import _ "unsafe"
+
+//go:linkname heddleOnce runtime.heddleOnce
+func heddleOnce(delta int32)

@@ -1,0 +1,26 @@
+//go:build !heddle_woven
+
+package host
+
+import (
+	"os"
+	"runtime"
+)
+
+const (
+	framePointers = false
+	// On arm64 a frame pointer is at the bottom of its frame, and on amd64 at the top.
+	localsAboveFramePointer = false
+)
+
+func callers(pcs []uintptr) int { return runtime.Callers(1, pcs) }
+
+// SpanList returns the word that the span of the heap at an address keeps for the monitors, or nil if the
+// address is not on the heap. Tests supply their own heap.
+var SpanList = func(uintptr) *Uintptr { return nil }
+
+// Collect runs the collector, and waits until it has swept.
+var Collect = runtime.GC
+
+// Args returns the process's arguments.
+func Args() []string { return os.Args }

@@ -1,0 +1,28 @@
+//go:build heddle_woven
+
+package host
+
+import (
+	"internal/goarch"
+	_ "unsafe"
+)
+
+// The declarations are documented in stack_plain.go.
+
+const (
+	framePointers           = goarch.IsAmd64|goarch.IsArm64 == 1
+	localsAboveFramePointer = goarch.IsArm64 == 1
+)
+
+//go:linkname callers runtime.heddleCallers
+//go:noescape
+func callers(pcs []uintptr) int
+
+//go:linkname SpanList runtime.heddleSpanList
+func SpanList(address uintptr) *Uintptr
+
+//go:linkname Collect runtime.heddleCollect
+func Collect()
+
+//go:linkname Args runtime.heddleArgs
+func Args() []string

@@ -1,0 +1,193 @@
+package monitor
+
+import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+)
+
+// An ending says why an object's life is judged.
+type ending uint8
+
+const (
+	died      ending = iota
+	reachable        // the process ends, and the object is still in use or was never collected
+	forgotten        // it may or may not be the same object, so nothing is judged
+)
+
+// A Watched is the list of entries whose objects lie in one span of the heap.
+type Watched = host.Uintptr
+
+// watch arranges for a new entry to be buried when its object dies. Global variables never do.
+func (c *Call) watch(e *entry) {
+	switch e.object.place() {
+	case inMemory:
+		if list := host.SpanList(e.object.address()); list != nil {
+			push(list, e, e)
+		}
+	case onStack:
+		c.G.watchLocal(c, e)
+	case isGoroutine:
+		e.neighbour, c.G.own = c.G.own, e
+	}
+}
+
+// push puts the entries from first to last at the head of a list.
+func push(list *Watched, first, last *entry) {
+	for {
+		head := list.Load()
+		last.neighbour = entryAt(head)
+		if list.CompareAndSwap(head, uintptr(unsafe.Pointer(first))) {
+			return
+		}
+	}
+}
+
+func entryAt(address uintptr) *entry { return *(**entry)(unsafe.Pointer(&address)) }
+
+// Sweep ends the lives of the objects of a span for which alive is false. The collector calls it after
+// finalizers have revived their objects, and before any address in the span can be used again.
+func Sweep(list *Watched, alive func(address uintptr) bool) {
+	var first, last *entry
+	for e := entryAt(list.Swap(0)); e != nil; {
+		next := e.neighbour
+		if !alive(e.object.address()) {
+			bury(e, &Call{})
+		} else if e.neighbour, first = first, e; last == nil {
+			last = e
+		}
+		e = next
+	}
+	if first != nil {
+		push(list, first, last)
+	}
+}
+
+// bury tells the monitors of a watched entry that its object is gone, and frees the entry.
+func bury(e *entry, c *Call) {
+	s, by := &shards[e.shard], e.by
+	for c.buried = true; ; {
+		s.lock()
+		l := e.first.Load()
+		if l == nil {
+			s.remove(e)
+			s.unlock()
+			return
+		}
+		s.unlink(l)
+		m := l.monitor.Load()
+		m.lock.Lock()
+		m.users++
+		s.unlock()
+		m.lose(by, c)
+	}
+}
+
+// lose ends the lives of some objects of a locked monitor. The monitor leaves the entries that name them,
+// or all entries if the rule can no longer be broken. lose gives up the lock and the caller's use.
+func (m *monitor) lose(lost Mask, c *Call) {
+	if lost &^= m.dead; lost != 0 {
+		m.end(lost, c)
+		m.dead |= lost
+	}
+	hopeful := m.dead == 0 || c.ending != forgotten && m.spec.Machine.hopeful(m.state.Load(), m.dead)
+	var leaving [masks]*link
+	var n, staying int
+	for l := m.links; l != nil; l = l.sibling {
+		if !l.given && (!hopeful || l.by&m.dead != 0) {
+			l.given, leaving[n] = true, l
+			if n++; l.by == lost && c.buried {
+				leaving[n-1] = nil
+			}
+		} else if !l.given {
+			staying++
+		}
+	}
+	if n > 0 && staying == 0 {
+		m.users--
+		m.dead = masks - 1
+		m.setUnfinished(false)
+	}
+	for _, l := range leaving[:n] {
+		if l != nil {
+			s := &shards[l.shard]
+			m.lock.Unlock()
+			s.lock()
+			s.unlink(l)
+			s.unlock()
+			m.lock.Lock()
+		}
+	}
+	m.users--
+	unused := m.users == 0
+	if unused {
+		m.life.Add(1)
+	}
+	m.lock.Unlock()
+	if unused {
+		m.free()
+	}
+}
+
+func (m *Machine) hopeful(state int32, dead Mask) bool { return m.Hopeful[state]>>dead&1 != 0 }
+
+// end raises the end events of some parameters.
+func (m *monitor) end(of Mask, c *Call) {
+	for _, e := range m.spec.ends {
+		if c.ending != forgotten && (e.Binds&of != 0 || e.Binds == of) {
+			c.Event = e
+			m.step(c)
+		}
+	}
+}
+
+func (m *monitor) free() {
+	freeStack(m.stack)
+	s := &shards[m.home]
+	s.lock()
+	for l := m.links; l != nil; l = l.sibling {
+		s.links.put(l)
+	}
+	s.monitors.put(m)
+	s.unlock()
+}
+
+// eachMonitor visits, locked, every monitor once for each of its objects that can die, or once if its
+// spec has no parameters.
+func eachMonitor(visit func(m *monitor, of Mask)) {
+	for i := range shards {
+		s := &shards[i]
+		if s.buckets.Load() == nil {
+			continue
+		}
+		host.Pin()
+		s.lock()
+		s.each(func(e *entry) {
+			for l := e.first.Load(); l != nil && (e.object != 0 || e.domain == 0); l = l.next.Load() {
+				m := l.monitor.Load()
+				m.lock.Lock()
+				visit(m, e.by)
+				m.lock.Unlock()
+			}
+		})
+		s.unlock()
+		host.Unpin()
+	}
+}
+
+// JudgeRest judges the objects that are left when the process ends. It spares one that another goroutine,
+// still running, was the last to work on.
+func JudgeRest(g *Goroutine) {
+	unfinished := false
+	eachMonitor(func(m *monitor, _ Mask) { unfinished = unfinished || m.unfinished })
+	if !unfinished {
+		return
+	}
+	host.Collect()
+	eachMonitor(func(m *monitor, of Mask) {
+		if m.unfinished && of&m.dead == 0 && (m.worker == nil || m.worker == g || m.worker.id != m.workerID) {
+			m.end(of, &Call{ending: reachable})
+			m.dead |= of
+		}
+	})
+}

@@ -1,0 +1,96 @@
+package monitor
+
+import (
+	"github.com/heddle/heddle/runtime/options"
+	"github.com/heddle/heddle/runtime/process"
+	"github.com/heddle/heddle/runtime/record"
+	"github.com/heddle/heddle/runtime/text"
+)
+
+// finding puts the violation into words. It returns false if the user has asked not to hear of it, or if
+// it is only what a failed test left behind.
+func (v *violation) finding() (record.Finding, bool) {
+	at := v.blamed.at
+	f := record.Finding{
+		Kind:     record.Violation,
+		Severity: v.spec.severityOf(v.report),
+		Spec:     v.spec.Name,
+		Package:  process.Code.UnderTest(),
+		File:     process.Code.Show(at.File),
+		Line:     at.Line,
+		Function: at.Function,
+		Message:  v.message(),
+		Count:    v.count,
+	}
+	if v.report == &unfit || v.report == &crashed {
+		f.Severity = record.Warning
+		return f, true
+	}
+	if f.Advice = v.spec.Advice; at.origin != process.User {
+		f.Severity = record.Warning
+	}
+	if v.test != nil {
+		f.Test = v.test.name
+	}
+	silenced := v.atEnd && v.test.excused() || excluded(f.File)
+	for _, p := range v.trail[:v.steps] {
+		silenced = silenced || ignored(f.Spec, p.at)
+		f.Trail = append(f.Trail, record.Step{File: process.Code.Show(p.at.File), Line: p.at.Line, What: shortName(p.called.Function)})
+	}
+	return f, !silenced
+}
+
+// message replaces each {symbol} in the report's message with what the user called for that event.
+func (v *violation) message() string {
+	var out string
+	for rest := v.report.Message; rest != ""; {
+		before, after, found := text.Cut(rest, "{")
+		name, tail, closed := text.Cut(after, "}")
+		if out, rest = out+before, after; !found {
+			break
+		}
+		what := "{"
+		for i, symbol := range v.spec.Symbols {
+			if closed && symbol == name {
+				what, rest = shortName(v.placeOf(uint8(i), v.blamed).called.Function), tail
+			}
+		}
+		out += what
+	}
+	return out
+}
+
+// shortName turns archive/tar.(*Writer).Close into tar.Writer.Close.
+func shortName(function string) string {
+	if before, after, generic := text.Cut(function, "[...]"); generic {
+		function = before + after
+	}
+	_, name := text.CutLast(function, '/')
+	out := make([]byte, 0, len(name))
+	for i := range len(name) {
+		if c := name[i]; c != '(' && c != ')' && c != '*' {
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}
+
+// excluded reports whether the user's options exclude a file: by its name, by a folder that holds it, or
+// by a pattern for either. A pattern without a slash is also tried on the base name.
+func excluded(file string) bool {
+	_, base := text.CutLast(file, '/')
+	for _, pattern := range text.List(process.Options.Get(options.Exclude)) {
+		for _, suffix := range []string{"/...", "/"} {
+			if text.HasSuffix(pattern, suffix) {
+				pattern = pattern[:len(pattern)-len(suffix)]
+			}
+		}
+		if text.HasPrefix(pattern, "./") {
+			pattern = pattern[2:]
+		}
+		if text.Match(pattern, file) || text.Match(pattern+"/*", file) || text.Match(pattern, base) {
+			return true
+		}
+	}
+	return false
+}

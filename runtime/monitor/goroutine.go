@@ -1,0 +1,71 @@
+package monitor
+
+import "github.com/heddle/heddle/runtime/host"
+
+// A Goroutine is what the monitors know about one goroutine. Go's runtime keeps it in its own record,
+// and only that goroutine changes it.
+type Goroutine struct {
+	id, parent     uint64
+	birth, spawned uint32 // its place among its parent's children, and the number of its own
+	muted          int32  // conditions are running, whose calls raise no events
+	guarded        *Event // the one event that is raised all the same: the one whose condition is running
+	once           int32  // calls of sync.Once.Do that are under way
+	test           *Test
+	own            *entry // the entries of the goroutine itself
+	locals         *local
+	more           *scratch // made at first need, and kept for the next goroutine in this record
+}
+
+type scratch struct {
+	locals pool[local]
+	creations
+	holds
+}
+
+func (g *Goroutine) scratch() *scratch {
+	if g.more == nil {
+		g.more = host.New[scratch]()
+	}
+	return g.more
+}
+
+// Start begins a goroutine's life. It belongs to the test of its parent, which may be nil.
+func (g *Goroutine) Start(id uint64, parent *Goroutine) {
+	g.id = id
+	if parent != nil {
+		parent.spawned++
+		g.parent, g.birth, g.test = parent.id, parent.spawned, parent.test
+	}
+}
+
+// Exit ends the life of a goroutine and of the objects on its stack.
+func (g *Goroutine) Exit() {
+	g.DropLocals()
+	for g.own != nil {
+		e := g.own
+		g.own = e.neighbour
+		bury(e, &Call{})
+	}
+	if g.more != nil {
+		g.more.creations, g.more.held = creations{}, 0
+	}
+	*g = Goroutine{more: g.more}
+}
+
+// Mute stops, or with -1 resumes, the raising of events on the goroutine.
+func (g *Goroutine) Mute(delta int32) { g.muted += delta }
+
+// Guard mutes the goroutine for all but one event, or with nil undoes that.
+func (g *Goroutine) Guard(e *Event) {
+	if g.guarded = e; e != nil {
+		g.muted++
+	} else {
+		g.muted--
+	}
+}
+
+// Muted reports whether the goroutine is evaluating a condition or printing a finding.
+func (g *Goroutine) Muted() bool { return g.muted > 0 }
+
+// Once counts the goroutine into, or with -1 out of, a call of sync.Once.Do.
+func (g *Goroutine) Once(delta int32) { g.once += delta }

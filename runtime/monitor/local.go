@@ -1,0 +1,87 @@
+package monitor
+
+import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+)
+
+// A local is a watched object on a goroutine's stack.
+//
+// Nothing says when its frame returns. Instead each event on it checks that it is still the same object:
+// it is not if a constructor has just returned it, or if its frame is another. That leaves an object
+// without a constructor in a loop, or in a function that is called again from the same place. If such an
+// object is back at its first event with the bytes that it had then, it may be a new one, and is
+// forgotten.
+type local struct {
+	id      ID
+	frame   host.FrameID
+	entries *entry
+	next    *local
+
+	first *frame // where its first event was, if that was no constructor
+	bytes uint64
+}
+
+// watchLocal adds a new entry to the local of its object.
+func (g *Goroutine) watchLocal(c *Call, e *entry) {
+	l := g.locals
+	for l != nil && l.id != e.object {
+		l = l.next
+	}
+	if l == nil {
+		o := c.Objects[e.by>>1]
+		l = g.scratch().locals.get()
+		*l = local{id: e.object, frame: c.Stack.FrameOf(uintptr(o.Depth)), next: g.locals}
+		if c.Event.Results&e.by == 0 {
+			l.first, l.bytes = c.where().at, c.hashOf(o)
+		}
+		g.locals = l
+	}
+	e.neighbour, l.entries = l.entries, e
+}
+
+// hashOf hashes the start of an object on the stack. Pointers in it may change when the stack grows,
+// which only makes it look different.
+func (c *Call) hashOf(o Object) uint64 {
+	return Hash(unsafe.String((*byte)(c.Stack.At(uintptr(o.Depth))), min(o.Size, 256)))
+}
+
+// verify ends the life of what was known at the place of o, if o is another object. On the way it drops
+// the locals that lie beyond the top of the stack.
+func (g *Goroutine) verify(c *Call, o Object, constructed bool) {
+	for at := &g.locals; *at != nil; {
+		l := *at
+		switch {
+		case l.id == o.ID && (constructed || l.frame != c.Stack.FrameOf(uintptr(o.Depth))),
+			l.frame.Depth > c.Stack.Depth():
+			g.drop(at, died)
+		case l.id == o.ID && l.first != nil && l.first == c.where().at && l.bytes == c.hashOf(o):
+			g.drop(at, forgotten)
+		case l.id == o.ID:
+			*at = l.next // to the front, where the next event finds it
+			l.next, g.locals = g.locals, l
+			return
+		default:
+			at = &l.next
+		}
+	}
+}
+
+func (g *Goroutine) drop(at **local, why ending) {
+	l := *at
+	*at = l.next
+	for e := l.entries; e != nil; {
+		next := e.neighbour
+		bury(e, &Call{ending: why})
+		e = next
+	}
+	g.more.locals.put(l)
+}
+
+// DropLocals ends the lives of all objects on the stack of the goroutine, which is pinned or has ended.
+func (g *Goroutine) DropLocals() {
+	for g.locals != nil {
+		g.drop(&g.locals, died)
+	}
+}

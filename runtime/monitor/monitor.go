@@ -1,0 +1,228 @@
+package monitor
+
+import "github.com/heddle/heddle/runtime/host"
+
+// A monitor is the state of one spec for one combination of objects.
+type monitor struct {
+	lock  spinLock
+	life  host.Int32 // counts the uses of this memory
+	state host.Int32
+
+	users      uint8 // one while any link is in use, and one for each goroutine that is relinking
+	dead       Mask
+	home       uint8 // the shard whose pools it came from
+	counter    uint8 // which of its test's counters it uses
+	abandoned  bool
+	unfinished bool // an end of life now would break the rule
+
+	spec    *Spec
+	test    *Test
+	links   *link
+	objects binding
+	memory
+
+	// The goroutine that last changed the monitor. While it runs, it may be about to finish the work.
+	worker   *Goroutine
+	workerID uint64
+}
+
+// memory is what a monitor passes on to one that extends it.
+type memory struct {
+	vars    [MaxVars]int64
+	stack   *cell
+	trail   [maxTrail]place // the latest place of each symbol that changed something, oldest first
+	symbols [maxTrail]uint8
+	steps   uint8
+	lasting bool // made by code that runs once in a process
+}
+
+const maxTrail = 5
+
+// start makes a monitor for the objects, unless there is one. Without a seed it is new, and takes the
+// call's event as its first.
+func (c *Call) start(domain Mask, b *binding, from *seed) (started, reached bool) {
+	spec := c.Event.spec
+	spec.arm()
+	own := index{spec, domain, domain}
+	key, home := own.locate(b)
+	s := &shards[home]
+	s.lock()
+	e := s.findLocked(key)
+	if e != nil && e.first.Load() != nil {
+		s.unlock()
+		return false, false
+	}
+	m := s.monitors.get()
+	m.lock.Lock() // a stale reader may be looking
+	m.init(c, b, home, from)
+	for by := range Mask(masks) {
+		if spec.indexes[domain]>>by&1 != 0 { // the link by the whole domain comes last, and so first
+			l := s.links.get()
+			l.monitor.Store(m)
+			l.by, l.entry, l.given, l.sibling, m.links = by, nil, false, m.links, l
+		}
+	}
+	if m.links.shard = home; e == nil {
+		e = c.newEntry(own, b, key, home)
+	}
+	e.add(m.links)
+	s.unlock()
+	if from == nil {
+		reached = m.step(c)
+	}
+	more := m.links.sibling != nil
+	if more {
+		m.users++
+	}
+	m.lock.Unlock()
+	if more {
+		c.spread(m, domain, b)
+	}
+	if len(spec.domains) > 1 {
+		c.watchForLarger(domain, b)
+	}
+	return true, reached
+}
+
+func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
+	m.spec, m.test, m.objects, m.links, m.worker = c.Event.spec, c.G.test, *b, nil, nil
+	m.users, m.dead, m.home, m.counter = 1, 0, home, home%counters
+	m.abandoned, m.unfinished = false, false
+	if from != nil {
+		m.memory = from.memory
+		m.enter(from.state)
+	} else {
+		at := c.where().at
+		m.vars, m.stack, m.steps = [MaxVars]int64{}, nil, 0
+		m.lasting = c.G.once > 0 || at != nil && at.runsOnce
+		m.enter(0)
+	}
+	if m.spec.Abandons {
+		c.G.remember(m)
+	}
+}
+
+// spread puts a new monitor in the entries for parts of its domain.
+func (c *Call) spread(m *monitor, domain Mask, b *binding) {
+	var lost Mask
+	for l := m.links.sibling; l != nil; l = l.sibling {
+		x := index{m.spec, domain, l.by}
+		key, number := x.locate(b)
+		s := &shards[number]
+		s.lock()
+		m.lock.Lock()
+		e := s.findLocked(key)
+		if e == nil && x.mortal(b) != 0 && l.by&c.Event.Binds == 0 {
+			lost |= l.by // an object that came from the seed has just died
+		} else if !l.given {
+			if l.shard = number; e == nil {
+				e = c.newEntry(x, b, key, number)
+			}
+			e.add(l)
+		}
+		m.lock.Unlock()
+		s.unlock()
+	}
+	m.lock.Lock()
+	m.lose(lost, &Call{G: c.G})
+}
+
+// watchForLarger makes the entries that extensions of a monitor will need. An object can be watched only
+// while it is known to be alive, as the objects of the current event are.
+func (c *Call) watchForLarger(domain Mask, b *binding) {
+	for _, d := range c.Event.spec.domains {
+		for p := range b {
+			x := index{c.Event.spec, d, 1 << p}
+			if d == domain || domain&^d != 0 || c.Event.Binds&x.by == 0 || x.mortal(b) == 0 {
+				continue
+			}
+			key, number := x.locate(b)
+			shards[number].lock()
+			if shards[number].findLocked(key) == nil {
+				c.newEntry(x, b, key, number)
+			}
+			shards[number].unlock()
+		}
+	}
+}
+
+// mortal returns the object by which the index finds monitors, if it is a single one that can die.
+func (x index) mortal(b *binding) ID {
+	if x.by == 0 || x.by&(x.by-1) != 0 || b[x.by>>1].place() == isValue {
+		return 0
+	}
+	return b[x.by>>1]
+}
+
+// newEntry adds an entry to its locked shard, and has its object watched.
+func (c *Call) newEntry(x index, b *binding, key uint64, shard uint8) *entry {
+	e := shards[shard].insert(x, key, shard)
+	if e.object = x.mortal(b); e.object != 0 {
+		c.watch(e)
+	}
+	return e
+}
+
+// step gives an event to a locked monitor, and reports whether its condition held.
+func (m *monitor) step(c *Call) bool {
+	e, before, vars := c.Event, m.state.Load(), m.vars
+	if m.users == 0 || !c.applies(m) {
+		return false
+	}
+	broken := m.spec.rejects(before, e.Symbol)
+	after := m.advance(e.Symbol)
+	if after != before {
+		m.enter(after)
+	}
+	if e.Kind != End && (broken || after != before || vars != m.vars || m.steps == 0 || e.Noted || m.stack != nil) {
+		m.note(c)
+		m.worker, m.workerID = c.G, c.G.id
+	}
+	if broken {
+		m.violate(c)
+	}
+	return true
+}
+
+// enter sets the state, and keeps the test's count of unfinished monitors right.
+func (m *monitor) enter(state int32) {
+	m.state.Store(state)
+	unfinished := false
+	for _, e := range m.spec.ends {
+		unfinished = unfinished || m.spec.rejects(state, e.Symbol)
+	}
+	m.setUnfinished(unfinished)
+}
+
+func (m *monitor) setUnfinished(unfinished bool) {
+	if unfinished != m.unfinished && m.test != nil && m.spec.mayFail {
+		m.test.count(m.counter, unfinished)
+	}
+	m.unfinished = unfinished
+}
+
+// note adds the call's place to the trail, in place of an earlier step with the same symbol. The first
+// step stays, and so does the latest, because a repeat may be the very fault.
+func (m *monitor) note(c *Call) {
+	at, symbol := c.where(), c.Event.Symbol
+	if at.at == nil {
+		return
+	}
+	drop := uint8(maxTrail)
+	for i := uint8(1); i < m.steps; i++ {
+		if m.symbols[i] == symbol && (i+1 < m.steps || m.trail[i] == at) {
+			drop = i
+			break
+		}
+	}
+	if drop == maxTrail && m.steps == maxTrail {
+		drop = 1
+	}
+	if drop < maxTrail {
+		for m.steps--; drop < m.steps; drop++ {
+			m.trail[drop], m.symbols[drop] = m.trail[drop+1], m.symbols[drop+1]
+		}
+	}
+	m.trail[m.steps], m.symbols[m.steps] = at, symbol
+	m.steps++
+}

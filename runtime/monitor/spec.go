@@ -1,0 +1,165 @@
+// Package monitor checks specs in a woven program.
+//
+// A monitor is the state of one spec for one combination of objects. Hooks in woven code raise events,
+// which [Call.Raise] routes to monitors through a table keyed by the objects' addresses. Nothing here
+// points at a watched object or lives on the heap: objects die when they would have died anyway, the
+// collector's sweeper says so ([Sweep]), and no allocation count changes.
+//
+// The package knows no spec by name. The driver adds a generated file that passes them to [Install].
+package monitor
+
+import (
+	"github.com/heddle/heddle/runtime/host"
+	"github.com/heddle/heddle/runtime/record"
+)
+
+// Limits of one spec. The spec compiler enforces them.
+const (
+	MaxParams = 3
+	MaxVars   = 4
+	MaxArgs   = 4
+)
+
+// A Mask is a set of a spec's parameters.
+type Mask uint8
+
+const masks = 1 << MaxParams
+
+// A Spec is a compiled property.
+type Spec struct {
+	Name, Advice string
+	Off          bool // not in the default set
+	Values       Mask // parameters that are numbers or strings, and never die
+	Abandons     bool // some condition asks whether the output was abandoned
+	Symbols      []string
+	Events       []*Event // those of kind End come last
+	Reports      []Report
+	Machine      Machine
+
+	seed     uint64
+	enabled  bool
+	mayFail  bool            // some report is an error
+	severity record.Severity // the user's choice, if any
+	armed    host.Int32
+	domains  []Mask       // the sets of parameters that a monitor can have, larger ones first
+	indexes  [masks]uint8 // for each domain, a bit for each subset by which its monitors are found
+	room     [masks]Mask
+	ends     []*Event
+}
+
+// A Kind says what an event does besides stepping monitors.
+type Kind uint8
+
+// The kinds of event.
+const (
+	Plain   Kind = iota
+	Create       // starts a monitor
+	End          // an object has died, or the process ends
+	Hold         // adds an object to those that the goroutine holds
+	Release      // takes it out again
+)
+
+// A Reach says which calls raise an event.
+type Reach uint8
+
+// The reaches.
+const (
+	Anywhere Reach = iota
+	FromUser       // not those that the standard library makes
+	InUser         // only if the function itself is outside the standard library; it takes the blame
+)
+
+// An Event is one way in which a symbol of a spec is raised.
+type Event struct {
+	// On tells hooks whether to raise the event. They read it as the first byte. It stays false until
+	// the event can matter, so that an unused spec costs one load.
+	On bool
+
+	Kind      Kind
+	Reach     Reach
+	Returned  bool // not raised if the call ends in a panic
+	Noted     bool // a report refers to the event's place, so it is recorded even if nothing changes
+	Symbol    uint8
+	Binds     Mask
+	Results   Mask // the parameters that are results of the call: new objects, if they are on the stack
+	Goroutine Mask // the parameter that is the goroutine
+	Holding   Mask // the parameter that is, in turn, each object that the goroutine holds
+
+	// Apply evaluates the part of the condition that needs the monitor, and if it holds, the actions.
+	Apply func(*Scope) bool
+
+	spec *Spec
+}
+
+// A Report words a violation. The first whose condition holds is used.
+type Report struct {
+	Severity record.Severity
+	Message  string
+	At       int // the symbol whose place is blamed, or -1 for the event that broke the rule
+	If       func(*Scope) bool
+}
+
+var installed []*Spec
+
+// prepare works out which combinations of parameters monitors can have, and how events find them.
+func (s *Spec) prepare(number int) {
+	s.seed = mix(uint64(number) + 1)
+	var possible [masks]bool
+	for i, e := range s.Events {
+		if e.spec = s; e.Kind == End && s.ends == nil {
+			s.ends = s.Events[i:]
+		}
+		possible[e.Binds] = possible[e.Binds] || e.Kind == Create
+	}
+	for d := range Mask(masks) { // a union comes after its parts
+		for _, e := range s.Events {
+			if possible[d] && e.steps() && e.Binds&d != 0 {
+				possible[d|e.Binds] = true
+			}
+		}
+	}
+	s.domains = s.room[:0]
+	for _, d := range [masks]Mask{7, 3, 5, 6, 1, 2, 4, 0} {
+		if !possible[d] {
+			continue
+		}
+		s.domains = append(s.domains, d)
+		s.indexes[d] = 1 << d
+		for _, e := range s.Events {
+			if e.steps() && e.Binds&d != 0 {
+				s.indexes[d] |= 1 << (e.Binds & d)
+			}
+		}
+		for p := range MaxParams {
+			if one := Mask(1) << p; d&^s.Values&one != 0 {
+				s.indexes[d] |= 1 << one
+			}
+		}
+	}
+}
+
+// steps reports whether a call raises the event for monitors.
+func (e *Event) steps() bool { return e.Kind == Plain || e.Kind == Create }
+
+// enable switches on the events that matter while the spec has no monitor.
+func (s *Spec) enable(on bool) {
+	s.enabled = on
+	for _, e := range s.Events {
+		e.On = on && e.Kind != Plain
+	}
+}
+
+// arm switches on the other events.
+func (s *Spec) arm() {
+	if s.armed.Load() == 0 {
+		for _, e := range s.Events {
+			if !e.On {
+				e.On = true
+			}
+		}
+		s.armed.Store(1)
+	}
+}
+
+// stateless reports whether the spec is a plain check, which needs no monitor.
+func (s *Spec) stateless() bool { return len(s.Machine.Next) == 0 && len(s.Machine.Actions) == 0 }

@@ -1,0 +1,222 @@
+package monitor
+
+import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+)
+
+// An index is one way to find the monitors of a spec that have the parameters in domain: by the objects
+// of those in by.
+type index struct {
+	spec       *Spec
+	domain, by Mask
+}
+
+// An entry lists the monitors that one index finds for some objects.
+//
+// The entry for a single object that can die is watched: it stays until the object dies, and is on the
+// list of the object's span or goroutine. Any other entry goes with its last monitor.
+type entry struct {
+	key   host.Word
+	next  host.Ref[entry] // in the bucket
+	first host.Ref[link]
+
+	spec       *Spec
+	object     ID // if watched
+	domain, by Mask
+	shard      uint8
+	neighbour  *entry // on the list of watched entries
+}
+
+// A link is the place of a monitor in one entry.
+type link struct {
+	monitor  host.Ref[monitor]
+	next     host.Ref[link]
+	previous *link
+	entry    *entry // nil while in no entry
+	sibling  *link  // of the same monitor
+	by       Mask
+	shard    uint8
+	given    bool // up: the link has been, or is being, taken out for good
+}
+
+// A shard is one part of the table. Objects of one page share a shard, and Go gives each processor its
+// own pages, so that cores seldom meet.
+//
+// Locks are taken in the order shard, monitor, and never two of a kind.
+type shard struct {
+	// version is odd while the shard is locked. A reader that sees the same even value before and after
+	// needs no lock.
+	version host.Int32
+	count   int32
+	buckets host.Ref[buckets]
+
+	entries  pool[entry]
+	links    pool[link]
+	monitors pool[monitor]
+	_        [64 - 8 - 4*unsafe.Sizeof(uintptr(0))]byte
+}
+
+// buckets are never freed, since a reader may be in them. Each size is four times the last.
+type buckets struct {
+	shift uint8
+	heads []host.Ref[entry]
+}
+
+var shards [256]shard
+
+// locate returns the key under which the index files the objects, and the number of its shard.
+func (x index) locate(b *binding) (key uint64, shard uint8) {
+	key = x.spec.seed + uint64(x.domain)<<3 + uint64(x.by)
+	var page ID
+	for p, id := range b {
+		if x.by>>p&1 != 0 {
+			key = (key ^ key>>32 ^ uint64(id)) * 0x9e3779b97f4a7c15
+			if id.place() == inMemory {
+				id = id & addressBits >> 13
+			}
+			page += id
+		}
+	}
+	return key, uint8(uint64(page) * 0x9e3779b97f4a7c15 >> 56)
+}
+
+func (s *shard) lock() {
+	for tries := 0; ; tries++ {
+		if v := s.version.Load(); v&1 == 0 && s.version.CompareAndSwap(v, v+1) {
+			return
+		}
+		host.Pause(tries)
+	}
+}
+
+func (s *shard) unlock() { s.version.Add(1) }
+
+// find returns the entry with the key, or nil. Without the lock, the answer counts only if the version
+// has not changed.
+func (s *shard) find(key uint64, version int32) *entry {
+	b := s.buckets.Load()
+	if b == nil {
+		return nil
+	}
+	e := b.heads[key>>b.shift].Load()
+	for e != nil && e.key.Load() != key && s.version.Load() == version {
+		e = e.next.Load()
+	}
+	return e
+}
+
+// findLocked is find for the holder of the lock.
+func (s *shard) findLocked(key uint64) *entry { return s.find(key, s.version.Load()) }
+
+// A glimpse is what a reader without the lock learns about an entry.
+type glimpse uint8
+
+const (
+	unsure glimpse = iota // several monitors, or a writer interfered
+	none
+	single
+)
+
+// peek looks for the monitors under a key, without writing to memory. If there is a single one, it also
+// returns the life that its memory is in, and its state.
+func (s *shard) peek(key uint64) (seen glimpse, m *monitor, life, state int32) {
+	version := s.version.Load()
+	seen = none
+	if e := s.find(key, version); e != nil {
+		if l := e.first.Load(); l != nil {
+			if m = l.monitor.Load(); m == nil || l.next.Load() != nil {
+				return unsure, nil, 0, 0
+			}
+			seen, life, state = single, m.life.Load(), m.state.Load()
+		}
+	}
+	if version&1 != 0 || s.version.Load() != version {
+		return unsure, nil, 0, 0
+	}
+	return seen, m, life, state
+}
+
+// insert adds an empty entry.
+func (s *shard) insert(x index, key uint64, number uint8) *entry {
+	b := s.buckets.Load()
+	if s.count++; b == nil || int(s.count) > len(b.heads) {
+		b = s.grow(b)
+	}
+	e := s.entries.get()
+	e.key.Store(key)
+	e.first.Store(nil)
+	e.spec, e.domain, e.by, e.shard, e.object, e.neighbour = x.spec, x.domain, x.by, number, 0, nil
+	b.add(e)
+	return e
+}
+
+func (b *buckets) add(e *entry) {
+	head := &b.heads[e.key.Load()>>b.shift]
+	e.next.Store(head.Load())
+	head.Store(e)
+}
+
+func (s *shard) grow(old *buckets) *buckets {
+	b := host.New[buckets]()
+	b.shift = 64 - 4
+	if old != nil {
+		b.shift = old.shift - 2
+	}
+	b.heads = host.Make[host.Ref[entry]](1 << (64 - b.shift))
+	s.each(b.add)
+	s.buckets.Publish(b)
+	return b
+}
+
+// each visits every entry. The visitor may move it to other buckets.
+func (s *shard) each(visit func(*entry)) {
+	if b := s.buckets.Load(); b != nil {
+		for i := range b.heads {
+			for e := b.heads[i].Load(); e != nil; {
+				next := e.next.Load()
+				visit(e)
+				e = next
+			}
+		}
+	}
+}
+
+// remove takes an empty entry out, and frees it.
+func (s *shard) remove(e *entry) {
+	b := s.buckets.Load()
+	at := &b.heads[e.key.Load()>>b.shift]
+	for at.Load() != e {
+		at = &at.Load().next
+	}
+	at.Store(e.next.Load())
+	s.count--
+	s.entries.put(e)
+}
+
+func (e *entry) add(l *link) {
+	first := e.first.Load()
+	l.entry, l.previous = e, nil
+	l.next.Store(first)
+	if first != nil {
+		first.previous = l
+	}
+	e.first.Store(l)
+}
+
+// unlink takes a link out of its entry, if it is in one.
+func (s *shard) unlink(l *link) {
+	e, next := l.entry, l.next.Load()
+	if e == nil {
+		return
+	}
+	if l.entry = nil; next != nil {
+		next.previous = l.previous
+	}
+	if l.previous != nil {
+		l.previous.next.Store(next)
+	} else if e.first.Store(next); next == nil && e.object == 0 {
+		s.remove(e)
+	}
+}

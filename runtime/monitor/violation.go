@@ -1,0 +1,182 @@
+package monitor
+
+import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+	"github.com/heddle/heddle/runtime/record"
+)
+
+// A violation is a finding as the collector can make it: without allocating.
+type violation struct {
+	spec   *Spec
+	report *Report
+	test   *Test
+	blamed place
+	atEnd  bool
+	count  int
+	memory
+
+	seen      bool   // by Fresh
+	lastWords string // what to print if the process dies
+	next      *violation
+}
+
+// pending holds the violations that have not been taken, in order. Its lock is taken last.
+var pending struct {
+	lock   spinLock
+	first  *violation
+	pool   pool[violation]
+	spoken host.Int32 // 1 once the last words are out
+	fresh  host.Int32 // 1 if any has not been seen
+}
+
+// Reports of heddle's own, about a spec.
+var (
+	unfit   = Report{Severity: record.Warning, Message: "not checked: the spec does not fit this package, or this version of it"}
+	crashed = Report{Severity: record.Warning, Message: "not checked: a condition of the spec panicked"}
+)
+
+// violate records that the call's event has broken the rule of m.
+func (m *monitor) violate(c *Call) {
+	v := violation{spec: m.spec, test: m.test, atEnd: c.Event.Kind == End, memory: m.memory}
+	if !v.atEnd && c.G.test != nil {
+		v.test = c.G.test
+	}
+	for i := range m.spec.Reports {
+		if r := &m.spec.Reports[i]; v.report == nil && (r.If == nil || c.evaluate(r.If, m)) {
+			v.report = r
+		}
+	}
+	if v.report == nil || m.steps == 0 { // without a step, the standard library did it all by itself
+		return
+	}
+	if v.blamed = m.trail[m.steps-1]; v.report.At >= 0 {
+		v.blamed = v.placeOf(uint8(v.report.At), v.blamed)
+	}
+	v.add()
+}
+
+// placeOf returns the latest place of a symbol.
+func (v *violation) placeOf(symbol uint8, otherwise place) place {
+	for i := int(v.steps) - 1; i >= 0; i-- {
+		if v.symbols[i] == symbol {
+			return v.trail[i]
+		}
+	}
+	return otherwise
+}
+
+// Crashed records that the hook's condition has panicked.
+func (c *Call) Crashed() {
+	c.Event = (*Event)(host.NoEscape(unsafe.Pointer(&Event{spec: c.Event.spec}))) // one that is raised during a panic
+	if at := c.where(); at.at != nil {
+		warn(c.Event.spec, &crashed, at)
+	}
+}
+
+func warn(s *Spec, r *Report, at place) {
+	host.Pin()
+	(&violation{spec: s, report: r, blamed: at}).add()
+	host.Unpin()
+}
+
+// add queues a copy of the violation, or counts it if an equal one is waiting.
+func (v *violation) add() {
+	pending.lock.Lock()
+	at := &pending.first
+	for *at != nil && !(*at).equals(v) {
+		at = &(*at).next
+	}
+	if *at == nil {
+		*at = pending.pool.get()
+		**at = *v
+		pending.fresh.Store(1)
+	}
+	(*at).count++
+	pending.lock.Unlock()
+}
+
+func (v *violation) equals(w *violation) bool {
+	a, b := v.blamed.at, w.blamed.at
+	return v.report == w.report && v.spec == w.spec && v.test == w.test && a.Line == b.Line && a.File == b.File
+}
+
+// next copies the first waiting violation that is wanted, and lets edit change the original. If edit
+// returns true, the violation is taken out.
+func next(wanted func(*violation) bool, edit func(*violation) bool) (v violation, found bool) {
+	host.Pin()
+	pending.lock.Lock()
+	for at := &pending.first; *at != nil && !found; {
+		if original := *at; wanted(original) {
+			if v, found = *original, true; edit(original) {
+				*at = original.next
+				pending.pool.put(original)
+			}
+		} else {
+			at = &original.next
+		}
+	}
+	pending.lock.Unlock()
+	host.Unpin()
+	return v, found
+}
+
+// Take removes and returns the findings of a test and its subtests, or with nil, all findings.
+func Take(t *Test) (findings []record.Finding) {
+	for {
+		v, found := next(func(v *violation) bool { return t == nil || v.test.within(t) }, func(*violation) bool { return true })
+		if !found {
+			return findings
+		}
+		if f, ok := v.finding(); ok {
+			findings = append(findings, f)
+		}
+	}
+}
+
+// HasFresh reports whether Fresh has anything to do.
+func HasFresh() bool { return pending.fresh.Load() != 0 }
+
+// Fresh shows each finding once, soon after it is made, and leaves it waiting. What show returns is
+// printed by LastWords, should the process die before the finding is taken.
+func Fresh(show func(*record.Finding) (lastWords string)) {
+	pending.fresh.Store(0)
+	for {
+		v, found := next(func(v *violation) bool { return !v.seen }, func(v *violation) bool { v.seen = true; return false })
+		if !found {
+			return
+		}
+		if f, ok := v.finding(); ok {
+			if words := show(&f); words != "" {
+				words = host.Keep(words)
+				next(v.equals, func(v *violation) bool { v.lastWords = words; return false })
+			}
+		}
+	}
+}
+
+// Waiting returns the findings that have not been taken, and leaves them waiting.
+func Waiting() (findings []record.Finding) {
+	for skip := 0; ; skip++ {
+		n := 0
+		v, found := next(func(*violation) bool { n++; return n > skip }, func(*violation) bool { return false })
+		if !found {
+			return findings
+		}
+		if f, ok := v.finding(); ok {
+			findings = append(findings, f)
+		}
+	}
+}
+
+// LastWords prints the findings that are waiting. It takes no lock and allocates nothing, since the
+// process is dying.
+func LastWords() {
+	if !pending.spoken.CompareAndSwap(0, 1) {
+		return
+	}
+	for v := pending.first; v != nil; v = v.next {
+		host.Print(v.lastWords)
+	}
+}
