@@ -18,7 +18,7 @@ func (v *violation) finding() (record.Finding, bool) {
 		Package:  process.Code.UnderTest(),
 		File:     process.Code.Show(at.File),
 		Line:     at.Line,
-		Function: at.Function,
+		Function: withoutTypeArguments(at.Function),
 		Message:  v.message(),
 		Count:    v.count,
 	}
@@ -62,10 +62,7 @@ func (v *violation) message() string {
 
 // shortName turns archive/tar.(*Writer).Close into tar.Writer.Close.
 func shortName(function string) string {
-	if before, after, generic := text.Cut(function, "[...]"); generic {
-		function = before + after
-	}
-	_, name := text.CutLast(function, '/')
+	_, name := text.CutLast(withoutTypeArguments(function), '/')
 	out := make([]byte, 0, len(name))
 	for i := range len(name) {
 		if c := name[i]; c != '(' && c != ')' && c != '*' {
@@ -73,6 +70,15 @@ func shortName(function string) string {
 		}
 	}
 	return string(out)
+}
+
+func withoutTypeArguments(function string) string {
+	before, rest, generic := text.Cut(function, "[")
+	if !generic {
+		return function
+	}
+	_, after := text.CutLast(rest, ']')
+	return before + after
 }
 
 // excluded reports whether the user's options exclude a file: by its name, by a folder that holds it, or

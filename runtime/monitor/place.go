@@ -66,7 +66,8 @@ func addSite(pc uintptr, bucket *host.Ref[site]) *site {
 
 func classify(f host.Frame) frame {
 	dir, _ := text.CutLast(f.File, '/')
-	_, name := text.CutLast(f.Function, '/')
+	name, _, _ := text.Cut(f.Function, "[")
+	_, name = text.CutLast(name, '/')
 	pkg, name, _ := text.Cut(name, ".")
 	origin := process.Code.Origin(f.Function, f.File)
 	goroot := process.Code.InGoroot(f.File)

@@ -43,11 +43,13 @@ func heddleStack(gp *g, at unsafe.Pointer) heddlehost.Stack {
 	return heddlehost.NewStack(at, gp.stack.hi-uintptr(at))
 }
 
-// heddleSweep runs when the span's mark bits are final.
+// heddleSweep runs when the span's marks are final, and all in gcmarkBits. Those that were inline in the
+// span, which markBitsForIndex would read, have been cleared by then.
 func heddleSweep(s *mspan) {
 	if s.heddleWatched.Load() != 0 {
 		heddlemonitor.Sweep(&s.heddleWatched, func(address uintptr) bool {
-			return s.markBitsForIndex(s.objIndex(address)).isMarked()
+			bits, mask := s.gcmarkBits.bitp(s.objIndex(address))
+			return *bits&mask != 0
 		})
 	}
 }
