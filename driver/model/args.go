@@ -1,0 +1,84 @@
+package model
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/model/extract"
+	"github.com/heddle/heddle/driver/model/fsp"
+	"github.com/heddle/heddle/driver/trace"
+)
+
+// Take reads LTSE's arguments, in any order, and the files that they name. It returns the other words,
+// which are for go test.
+func (j *Job) Take(words []string) (rest []string, err error) {
+	modes, mode := map[string]extract.Mode{"c": extract.OnCall, "t": extract.OnReturn, "e": extract.OnBoth}, ""
+	for i := 0; i < len(words) && err == nil; i++ {
+		word := words[i]
+		flag, _, joined := gotool.FlagName(word)
+		info, statErr := os.Stat(word)
+		var names []string
+		switch ext := strings.ToLower(filepath.Ext(word)); {
+		case flag == "args":
+			return append(rest, words[i:]...), nil
+		case flag == "c" || flag == "t" || flag == "e":
+			if mode != "" && mode != flag {
+				return nil, fmt.Errorf("-%s and -%s exclude each other", mode, flag)
+			}
+			j.Options.Mode, mode = modes[flag], flag
+		case flag != "":
+			rest = append(rest, word)
+			if _, valued := gotool.IsFlag(flag); valued && !joined && i+1 < len(words) {
+				i++
+				rest = append(rest, words[i])
+			}
+		case ext == ".flt":
+			names, err = readNames(word)
+			j.Options.Filter, j.filterFile = append(j.Options.Filter, names...), word
+		case ext == ".ref":
+			names, err = readNames(word)
+			j.Fields = append(j.Fields, names...)
+		case trace.IsInput(word) || statErr == nil && info.IsDir() && holdsTraces(word):
+			j.Inputs = append(j.Inputs, word)
+		case ext == ".ctb" || ext == ".mdl":
+			err = fmt.Errorf("%s: a saved model cannot be extended; name all the logs instead", word)
+		case ext == ".fsp" || ext == ".lts" || ext != ".go" && statErr == nil && !info.IsDir():
+			err = j.readSpec(word)
+		default:
+			rest = append(rest, word)
+		}
+	}
+	if err == nil && len(rest) > 0 && len(j.Inputs) > 0 {
+		if _, err = os.Stat(rest[0]); err == nil || strings.HasPrefix(rest[0], "-") {
+			err = fmt.Errorf("%s is no log, trace or option of heddle model, and no tests are run when traces are named", rest[0])
+		}
+	}
+	return rest, err
+}
+
+// holdsTraces tells a folder of traces or logs from a package.
+func holdsTraces(dir string) bool {
+	entries, _ := os.ReadDir(dir) // go says what is wrong with a folder that cannot be read
+	found := map[string]bool{}
+	for _, e := range entries {
+		found[strings.ToLower(filepath.Ext(e.Name()))] = true
+	}
+	return found[trace.TraceExt] || found[trace.LogExt] && !found[".go"]
+}
+
+func (j *Job) readSpec(name string) (err error) {
+	if j.spec != nil {
+		return fmt.Errorf("%s and %s both look like specifications; a log's name ends in %s", j.spec.Name, name, trace.LogExt)
+	}
+	if j.specText, err = os.ReadFile(name); err != nil {
+		return err
+	}
+	if j.spec, err = fsp.Parse(name, j.specText); err != nil {
+		return err
+	}
+	j.Options.Also, err = j.spec.Mentions()
+	return err
+}

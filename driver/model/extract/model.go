@@ -1,0 +1,232 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/model/fsp"
+	"github.com/heddle/heddle/driver/model/lts"
+	"github.com/heddle/heddle/driver/trace"
+)
+
+// A Model is the state machine of one class.
+type Model struct {
+	Class *trace.Class
+	// Name is the class's name, or its path if another class has that name too.
+	Name string
+	// Objects counts the traces that it was built from.
+	Objects int
+
+	states   []*state // in order of creation; the first is context 0
+	contexts map[point]*state
+	places   map[place]*place
+	global   place
+	noCalls  callStack
+	nothing  sequence
+}
+
+// A place is what a context knows of its site.
+type place struct {
+	predicate, value string
+	id               int
+}
+
+// A point is a context. The zero point stands for the final state.
+type point struct {
+	place      *place
+	attributes *trace.Attributes
+	calls      *callStack
+}
+
+type state struct {
+	point
+	number int // of the context
+	count  int // of the traces that start here
+	out    []transition
+	more   map[step]int // indexes out, beyond what is scanned
+}
+
+type step struct {
+	actions *sequence
+	to      point
+}
+
+type transition struct {
+	step
+	target *state
+	count  int
+}
+
+// A callStack is a list of frames, of which equal ones are one object.
+type callStack struct {
+	outer *callStack
+	frame string
+	inner map[string]*callStack
+}
+
+// A sequence is a list of actions, each with a place where it was seen.
+type sequence struct {
+	before *sequence
+	label  string
+	at     Position
+	longer map[*action]*sequence
+}
+
+// A Position is a line of the traced program or, for a log, of the log.
+type Position struct {
+	File string
+	Line int
+}
+
+func newModel(class *trace.Class) *Model {
+	m := &Model{Class: class, Name: class.Name, contexts: map[point]*state{}, places: map[place]*place{}, global: place{"GLOBAL", "true", -1}}
+	m.state(point{&m.global, new(trace.Attributes), &m.noCalls})
+	return m
+}
+
+func (m *Model) state(p point) *state {
+	if p.attributes != nil && p.attributes.Text == "" {
+		p.attributes = nil
+	}
+	s := m.contexts[p]
+	if s == nil {
+		s = &state{point: p, number: len(m.states)}
+		if m.contexts[point{}] != nil {
+			s.number--
+		}
+		m.contexts[p], m.states = s, append(m.states, s)
+	}
+	return s
+}
+
+// transition finds or makes a transition that is not among those that are scanned.
+func (s *state) transition(key step, m *Model) *transition {
+	i, ok := s.more[key]
+	if !ok {
+		i = len(s.out)
+		if s.out = append(s.out, transition{step: key, target: m.state(key.to)}); i == maxScanned {
+			s.more = map[step]int{}
+		}
+		if i >= maxScanned {
+			s.more[key] = i
+		}
+	}
+	return &s.out[i]
+}
+
+func (s *state) final() bool { return s.place == nil }
+
+func (c *callStack) with(frame string) *callStack {
+	if c.inner[frame] == nil {
+		if c.inner == nil {
+			c.inner = map[string]*callStack{}
+		}
+		c.inner[frame] = &callStack{outer: c, frame: frame}
+	}
+	return c.inner[frame]
+}
+
+func (c *callStack) String() string {
+	var frames []string
+	for ; c.outer != nil; c = c.outer {
+		frames = append(frames, c.frame)
+	}
+	slices.Reverse(frames)
+	return "<" + strings.Join(frames, ", ") + ">"
+}
+
+func (s *sequence) then(a *action, at Position) *sequence {
+	if s.longer[a] == nil {
+		if s.longer == nil {
+			s.longer = map[*action]*sequence{}
+		}
+		s.longer[a] = &sequence{before: s, label: a.label, at: at}
+	}
+	return s.longer[a]
+}
+
+// steps returns each action, as the sequence that ends with it.
+func (s *sequence) steps() (steps []*sequence) {
+	for ; s.before != nil; s = s.before {
+		steps = append(steps, s)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// Process returns the name of the model in FSP.
+func (m *Model) Process() string { return fsp.ProcessName(m.Name) }
+
+// Contexts returns the number of rows in the context table.
+func (m *Model) Contexts() int { return len(m.states) - 1 }
+
+// LTS returns the model as a process. A state between calls has the object's attributes as its note.
+func (m *Model) LTS() *lts.LTS {
+	l, _ := m.positioned()
+	return l
+}
+
+// positioned also returns where the action of each edge was seen, by state and edge.
+func (m *Model) positioned() (*lts.LTS, map[[2]int]Position) {
+	l, number, positions := &lts.LTS{Name: m.Process()}, map[*state]int{}, map[[2]int]Position{}
+	for _, s := range m.states {
+		if number[s] = l.AddState(lts.State{}); s.place == &m.global && s.attributes != nil {
+			l.States[number[s]].Notes = []string{s.attributes.String()}
+		}
+	}
+	for _, s := range m.states {
+		if s.final() {
+			l.AddEdge(number[s], l.Label(lts.Exit), number[s])
+		}
+		for _, t := range s.out {
+			from, steps := number[s], t.actions.steps()
+			if len(steps) == 0 {
+				l.AddEdge(from, lts.Hidden, number[t.target])
+			}
+			for i, step := range steps {
+				to := number[t.target]
+				if i < len(steps)-1 {
+					to = l.AddState(lts.State{})
+				}
+				positions[[2]int{from, len(l.States[from].Edges)}] = step.at
+				l.AddEdge(from, l.Label(step.label), to)
+				from = to
+			}
+		}
+	}
+	return l, positions
+}
+
+// Locate returns a position for each action of a path through the model.
+func (m *Model) Locate(path []string) []Position {
+	type node struct{ state, done int }
+	type arrival struct {
+		from node
+		at   Position
+	}
+	l, positions := m.positioned()
+	came, found := map[node]arrival{{}: {}}, make([]Position, len(path))
+	for todo := []node{{}}; len(todo) > 0; todo = todo[1:] {
+		n := todo[0]
+		if n.done == len(path) {
+			for ; n != (node{}); n = came[n].from {
+				if a := came[n]; a.from.done < n.done {
+					found[a.from.done] = a.at
+				}
+			}
+			break
+		}
+		for i, e := range l.States[n.state].Edges {
+			next := node{e.To, n.done}
+			if e.Label != lts.Hidden {
+				if next.done++; l.Alphabet[e.Label] != path[n.done] {
+					continue
+				}
+			}
+			if _, ok := came[next]; !ok {
+				came[next], todo = arrival{n, positions[[2]int{n.state, i}]}, append(todo, next)
+			}
+		}
+	}
+	return found
+}

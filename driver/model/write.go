@@ -1,0 +1,128 @@
+package model
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/heddle/heddle/driver/model/extract"
+	"github.com/heddle/heddle/driver/model/picture"
+	"github.com/heddle/heddle/driver/report"
+)
+
+type output struct {
+	name string
+	text []byte
+}
+
+// write renders every file before it writes any.
+func (j *Job) write(models []*extract.Model) error {
+	var outputs []output
+	var summary strings.Builder
+	taken := map[string]bool{}
+	for _, m := range models {
+		base := filepath.Join(j.Out, fileName(m.Name, taken))
+		own := []output{{base + ".ctb", m.ContextTable()}, {base + ".mdl", m.Counts()}, {base + ".lts", append(j.preamble(), m.FSP()...)}}
+		own = append(own, j.draw(m, base)...)
+		fmt.Fprintf(&summary, "%s: %s from %s:", filepath.Base(base), report.Plural(m.Contexts(), "context"), report.Plural(m.Objects, "object"))
+		for _, o := range own[2:] {
+			summary.WriteString(" " + o.name)
+		}
+		summary.WriteString("\n")
+		outputs = append(outputs, own...)
+	}
+	if j.spec != nil {
+		spec, err := os.Stat(j.spec.Name)
+		for _, o := range outputs {
+			if old, oldErr := os.Stat(o.name); err == nil && oldErr == nil && os.SameFile(spec, old) {
+				return fmt.Errorf("the model would overwrite the specification %s; choose another folder with --out", o.name)
+			}
+		}
+	}
+	if err := writeAll(j.Out, outputs); err != nil {
+		return err
+	}
+	_, err := fmt.Fprint(j.Stdout, summary.String())
+	return err
+}
+
+// writeAll gives the files their names only when all are written, so a full disk leaves no partial model.
+func writeAll(dir string, outputs []output) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(dir, ".heddle-model")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	for _, o := range outputs {
+		if err := os.WriteFile(filepath.Join(scratch, filepath.Base(o.name)), o.text, 0o666); err != nil {
+			return err
+		}
+	}
+	for _, o := range outputs {
+		if err := os.Rename(filepath.Join(scratch, filepath.Base(o.name)), o.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// preamble returns the specification, as the start of an .lts file.
+func (j *Job) preamble() (out []byte) {
+	if j.spec == nil {
+		return nil
+	}
+	for line := range strings.Lines(strings.TrimPrefix(string(j.specText), "\uFEFF")) {
+		out = append(append(out, strings.TrimRight(line, "\r\n")...), '\n')
+	}
+	return append(out, '\n')
+}
+
+func (j *Job) draw(m *extract.Model, base string) (outputs []output) {
+	if len(j.Pictures) == 0 {
+		return nil
+	}
+	minimal, err := m.LTS().Minimal()
+	if err != nil {
+		j.warn("%s is not drawn: %v", m.Name, err)
+		return nil
+	}
+	graph := picture.New(m.Name, minimal)
+	for _, format := range j.Pictures {
+		if ext, text, err := graph.Render(format); err != nil {
+			j.warn("%s is not drawn: %v", m.Name, err)
+		} else {
+			outputs = append(outputs, output{base + ext, text})
+		}
+	}
+	return outputs
+}
+
+// fileName returns a name for a class's files that is safe on every system, and differs from those taken
+// in more than letter case.
+func fileName(class string, taken map[string]bool) string {
+	const longest = 150
+	stem, _, _ := strings.Cut(strings.ToUpper(class), ".")
+	device := strings.Contains(" CON PRN AUX NUL COM LPT ", " "+strings.TrimRight(stem, "0123456789")+" ") // on Windows
+	name := ""
+	for i, c := range []byte(class) {
+		plain := 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || i > 0 && strings.IndexByte(".-$", c) >= 0
+		if plain && (i > 0 || !device) {
+			name += string(c)
+		} else {
+			name += fmt.Sprintf("%%%02X", c)
+		}
+		if len(name) > longest {
+			break
+		}
+	}
+	if len(name) > longest || taken[strings.ToLower(name)] {
+		name += fmt.Sprintf("~%.4x", sha256.Sum256([]byte(class)))
+	}
+	taken[strings.ToLower(name)] = true
+	return name
+}

@@ -1,0 +1,312 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+)
+
+// maxRecord bounds one record of a log, in bytes.
+const maxRecord = 16 << 20
+
+// A logReader reads one of LTSE's logs. Once it has seen a site, an object and a set of attributes, their
+// records cost no allocation.
+type logReader struct {
+	*Reader
+	owners   map[string]*owner // by the text Class=instance
+	order    []*owner
+	last     *owner
+	known    map[string]*Site // by the fields that name a site
+	key      []byte
+	selected []byte
+}
+
+type owner struct {
+	text      string
+	class     *Class
+	object    int
+	open      []*Site
+	abandoned []*Site
+}
+
+// ReadLog reads a log in LTSE's format.
+func (r *Reader) ReadLog(in io.Reader) error {
+	l := &logReader{Reader: r, owners: map[string]*owner{}, known: map[string]*Site{}, last: new(owner)}
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, 64<<10), maxRecord)
+	var joined []byte
+	line, start := 0, 0
+	fail := func(err error) error { return fmt.Errorf("%s:%d: %w", r.File, start, err) }
+	for lines.Scan() {
+		text := lines.Bytes()
+		if line++; line == 1 {
+			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+		}
+		record := trim(text)
+		if len(record) == 0 {
+			continue
+		}
+		complete := record[len(record)-1] == ';'
+		if _, _, _, err := cutKind(record); len(joined) > 0 && err == nil {
+			return fail(errCutOff)
+		} else if len(joined) > 0 || !complete { // a value may span lines
+			if len(joined) == 0 {
+				if start = line; err != nil {
+					return fail(err)
+				}
+			}
+			if joined = append(joined, text...); len(joined) > maxRecord {
+				return fail(errTooLong)
+			} else if !complete {
+				continue
+			}
+			record, joined = trim(joined), joined[:0]
+		} else {
+			start = line
+		}
+		if err := l.record(record[:len(record)-1], start); err != nil {
+			return fail(err)
+		}
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		start = line + 1
+		return fail(errTooLong)
+	} else if err != nil {
+		return err
+	} else if len(joined) > 0 {
+		return fail(errCutOff)
+	}
+	for _, o := range l.order {
+		r.retire(o.object)
+	}
+	return nil
+}
+
+type logError string
+
+func (e logError) Error() string { return string(e) }
+
+const (
+	errCutOff  logError = `the record is cut off: it does not end in ";"`
+	errTooLong logError = "the record is longer than 16 MiB"
+)
+
+type foreignLine []byte
+
+func (e foreignLine) Error() string {
+	return fmt.Sprintf("%.60q is no record of a log; keep the program's own output out of the file", []byte(e))
+}
+
+func trim(b []byte) []byte {
+	if len(b) > 0 && b[0] > ' ' && b[len(b)-1] > ' ' {
+		return b
+	}
+	return bytes.TrimSpace(b)
+}
+
+func cutKind(record []byte) (kind Kind, phase Phase, rest []byte, err error) {
+	if colon := bytes.IndexByte(record, ':'); colon >= 0 {
+		word, rest := trim(record[:colon]), record[colon+1:]
+		if string(word) == "ACTION" {
+			return Action, Begin, rest, nil
+		}
+		word, enters := bytes.CutSuffix(word, []byte("_ENTER"))
+		word, ends := bytes.CutSuffix(word, []byte("_END"))
+		if ends {
+			phase = End
+		}
+		for kind := range Action {
+			if enters != ends && string(word) == kind.logName() {
+				return kind, phase, rest, nil
+			}
+		}
+	}
+	return 0, 0, nil, foreignLine(record)
+}
+
+func (k Kind) logName() string {
+	return [...]string{Method: "MET", SelfCall: "INT_CALL", Call: "CALL", Branch: "SEL", Loop: "REP", Action: "ACTION"}[k]
+}
+
+func (k Kind) hasValue() bool { return k == Branch || k == Loop }
+
+// fields are the parts of a record.
+type fields struct {
+	kind                                  Kind
+	phase                                 Phase
+	name, value, owner, callee, attrs, id []byte
+}
+
+func (f *fields) split(rest []byte) (ok bool) {
+	cut := func() []byte {
+		i := bytes.IndexByte(rest, '#')
+		if i < 0 {
+			ok = false
+			return nil
+		}
+		field := trim(rest[:i])
+		rest = rest[i+1:]
+		return field
+	}
+	ok = true
+	if f.name = cut(); f.kind == Action {
+		f.owner = trim(rest)
+		return ok && bytes.IndexByte(rest, '#') < 0
+	}
+	if f.phase == Begin && f.kind.hasValue() {
+		f.value = cut()
+	}
+	if f.owner = cut(); f.kind == Call {
+		f.callee = cut()
+	}
+	if f.phase == Begin {
+		last := bytes.LastIndexByte(rest, '#')
+		attrs := trim(rest[:max(last, 0)])
+		if len(attrs) < 2 || attrs[0] != '{' || attrs[len(attrs)-1] != '}' {
+			return false
+		}
+		f.attrs, rest = attrs[1:len(attrs)-1], rest[last+1:]
+	}
+	f.id = trim(rest)
+	return ok
+}
+
+// malformed says what form the record should have.
+func (f *fields) malformed() error {
+	form := "name#"
+	if f.phase == Begin && f.kind.hasValue() {
+		form += "value#"
+	}
+	if form += "Class=instance"; f.kind == Call {
+		form += "#callee"
+	}
+	switch {
+	case f.kind == Action:
+		form = ":" + form
+	case f.phase == Begin:
+		form = "_ENTER:" + form + "#{field=value^}#number"
+	default:
+		form = "_END:" + form + "#number"
+	}
+	return fmt.Errorf(`the record should have the form %s%s; and only a field's value may hold "#"`, f.kind.logName(), form)
+}
+
+func (l *logReader) record(text []byte, line int) (err error) {
+	var f fields
+	if f.kind, f.phase, text, err = cutKind(text); err != nil {
+		return err
+	}
+	if !f.split(text) || len(f.name) == 0 {
+		return f.malformed()
+	}
+	o := l.owner(f.owner)
+	if o == nil {
+		return f.malformed()
+	}
+	id, err := strconv.Atoi(string(f.id))
+	if err != nil && f.kind != Action {
+		return f.malformed()
+	}
+	l.Records++
+	l.event = Event{Object: o.object, Line: line}
+	if f.phase == End {
+		return l.end(o, f.kind, id)
+	}
+	site := l.siteOf(&f, o.class, id)
+	if f.kind != Action {
+		if l.event.Attributes, err = l.choose(f.attrs); err != nil {
+			return err
+		}
+		o.open = append(o.open, site)
+	}
+	l.emit(Begin, site)
+	return nil
+}
+
+func (l *logReader) emit(phase Phase, site *Site) {
+	if l.kept[site.Class.Index] {
+		l.event.Phase, l.event.Site = phase, site
+		l.Handle(&l.event)
+	}
+}
+
+// owner returns nil if the text is not Class=instance.
+func (l *logReader) owner(text []byte) *owner {
+	if l.last.text == string(text) && len(text) > 0 {
+		return l.last
+	}
+	o := l.owners[string(text)]
+	if o == nil {
+		class, instance, ok := bytes.Cut(text, []byte("="))
+		if class = trim(class); !ok || len(class) == 0 {
+			return nil
+		}
+		clean := string(class) + "=" + string(trim(instance))
+		if o = l.owners[clean]; o == nil {
+			o = &owner{text: clean, class: l.class(string(class), string(class)), object: l.newObject()}
+			l.order = append(l.order, o)
+		}
+		l.owners[clean], l.owners[string(text)] = o, o
+	}
+	l.last = o
+	return o
+}
+
+func (l *logReader) siteOf(f *fields, class *Class, id int) *Site {
+	l.key = append(l.key[:0], byte(f.kind))
+	for _, field := range [...][]byte{f.name, f.value, f.callee, f.id} {
+		l.key = append(append(l.key, field...), '#')
+	}
+	l.key = append(l.key, class.Path...)
+	site := l.known[string(l.key)]
+	if site == nil {
+		site = l.site(Site{Class: class, Kind: f.kind, Name: string(f.name), Value: string(f.value), Callee: string(f.callee), ID: id})
+		l.known[string(l.key)] = site
+	}
+	return site
+}
+
+// choose returns those of the attributes that are to be kept.
+func (l *logReader) choose(attrs []byte) (*Attributes, error) {
+	l.selected = l.selected[:0]
+	for attrs = trim(attrs); len(attrs) > 0; {
+		var pair []byte
+		pair, attrs, _ = bytes.Cut(attrs, []byte("^"))
+		name, value, ok := bytes.Cut(pair, []byte("="))
+		if !ok {
+			return nil, fmt.Errorf(`%.60q is not field=value; a value cannot hold "^"`, pair)
+		}
+		if name = trim(name); l.AllFields || slices.Contains(l.Fields, string(name)) {
+			l.selected = append(append(append(append(l.selected, name...), '='), trim(value)...), '^')
+		}
+	}
+	return l.intern(l.selected), nil
+}
+
+// end closes a site, and all that the object has opened since. An early return leaves such sites open, and
+// a second thread in the object ends them later.
+func (l *logReader) end(o *owner, kind Kind, id int) error {
+	matches := func(s *Site) bool { return s.ID == id && (s.Kind == kind || s.Kind.hasValue() && kind.hasValue()) }
+	for i, site := range slices.Backward(o.open) {
+		if matches(site) {
+			for _, inner := range slices.Backward(o.open[i+1:]) {
+				if l.emit(Abandon, inner); !slices.Contains(o.abandoned, inner) {
+					o.abandoned = append(o.abandoned, inner)
+				}
+			}
+			o.open = o.open[:i]
+			l.emit(End, site)
+			return nil
+		}
+	}
+	i := slices.IndexFunc(o.abandoned, matches)
+	if i < 0 {
+		return fmt.Errorf("this %s_END of %s has no %[1]s_ENTER with the number %[3]d before it", kind.logName(), o.text, id)
+	}
+	l.emit(Late, o.abandoned[i])
+	return nil
+}
