@@ -38,7 +38,7 @@ func Keep(s string) string {
 
 // A Lock is a spin lock that the race detector and the scheduler do not see. Its holder must be pinned
 // (see [Pin]) and must not block or allocate on the heap, because the collector takes these locks too.
-type Lock struct{ held Int32 }
+type Lock struct{ held Count }
 
 // Lock waits for the lock and takes it.
 func (l *Lock) Lock() {
@@ -54,4 +54,4 @@ func (l *Lock) wait() {
 }
 
 // Unlock releases the lock.
-func (l *Lock) Unlock() { l.held.Store(0) }
+func (l *Lock) Unlock() { l.held.Release(0) }

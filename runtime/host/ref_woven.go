@@ -3,6 +3,7 @@
 package host
 
 import (
+	"internal/goarch"
 	"internal/runtime/atomic"
 	"unsafe"
 )
@@ -25,3 +26,21 @@ type Word struct {
 func (w *Word) Load() uint64 { return atomic.Load64(&w.value) }
 
 func (w *Word) Store(v uint64) { w.value = v }
+
+type Count struct{ value uint32 }
+
+func (c *Count) Load() int32 { return int32(atomic.Load(&c.value)) }
+
+func (c *Count) Store(v int32) { c.value = uint32(v) }
+
+func (c *Count) CompareAndSwap(old, new int32) bool {
+	return atomic.Cas(&c.value, uint32(old), uint32(new))
+}
+
+func (c *Count) Release(v int32) {
+	if goarch.IsAmd64 == 1 {
+		c.value = uint32(v) // amd64 keeps stores in order, and so does the compiler
+	} else {
+		atomic.Store(&c.value, uint32(v))
+	}
+}

@@ -13,7 +13,8 @@ const (
 	localsAboveFramePointer = false
 )
 
-func callers(pcs []uintptr) int { return runtime.Callers(1, pcs) }
+// Callers stores the return addresses of the calling goroutine, as far as they fit, and returns how many.
+func Callers(pcs []uintptr) int { return runtime.Callers(1, pcs) }
 
 // SpanList returns the word that the span of the heap at an address keeps for the monitors, or nil if the
 // address is not on the heap. Tests supply their own heap.

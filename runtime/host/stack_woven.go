@@ -14,9 +14,9 @@ const (
 	localsAboveFramePointer = goarch.IsArm64 == 1
 )
 
-//go:linkname callers runtime.heddleCallers
+//go:linkname Callers runtime.heddleCallers
 //go:noescape
-func callers(pcs []uintptr) int
+func Callers(pcs []uintptr) int
 
 //go:linkname SpanList runtime.heddleSpanList
 func SpanList(address uintptr) *Uintptr

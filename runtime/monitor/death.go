@@ -121,7 +121,7 @@ func (m *monitor) lose(lost Mask, c *Call) {
 	m.users--
 	unused := m.users == 0
 	if unused {
-		m.life.Add(1)
+		m.life.Store(m.life.Load() + 1)
 	}
 	m.lock.Unlock()
 	if unused {
@@ -185,7 +185,7 @@ func JudgeRest(g *Goroutine) {
 	}
 	host.Collect()
 	eachMonitor(func(m *monitor, of Mask) {
-		if m.unfinished && of&m.dead == 0 && (m.worker == nil || m.worker == g || m.worker.id != m.workerID) {
+		if worker := m.worker.Load(); m.unfinished && of&m.dead == 0 && (worker == nil || worker == g || worker.id != m.workerID) {
 			m.end(of, &Call{ending: reachable})
 			m.dead |= of
 		}

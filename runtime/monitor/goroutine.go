@@ -6,6 +6,7 @@ import "github.com/heddle/heddle/runtime/host"
 // and only that goroutine changes it.
 type Goroutine struct {
 	id, parent     uint64
+	salt           uint64 // makes the identities of its locals its own
 	birth, spawned uint32 // its place among its parent's children, and the number of its own
 	muted          int32  // conditions are running, whose calls raise no events
 	guarded        *Event // the one event that is raised all the same: the one whose condition is running
@@ -31,7 +32,7 @@ func (g *Goroutine) scratch() *scratch {
 
 // Start begins a goroutine's life. It belongs to the test of its parent, which may be nil.
 func (g *Goroutine) Start(id uint64, parent *Goroutine) {
-	g.id = id
+	g.id, g.salt = id, mix(id)
 	if parent != nil {
 		parent.spawned++
 		g.parent, g.birth, g.test = parent.id, parent.spawned, parent.test

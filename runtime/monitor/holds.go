@@ -59,7 +59,7 @@ func (c *Call) raiseForHeld(b *binding) (reached bool) {
 			h.remove(i)
 		}
 	}
-	own := b[0] | b[1] | b[2]
+	own := b[e.Only()]
 	for i, item := range h.items[:h.held] {
 		if item.spec != e.spec || item.object == own {
 			continue

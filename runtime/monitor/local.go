@@ -30,9 +30,9 @@ func (g *Goroutine) watchLocal(c *Call, e *entry) {
 		l = l.next
 	}
 	if l == nil {
-		o := c.Objects[e.by>>1]
+		o := c.object(int(e.by >> 1))
 		l = g.scratch().locals.get()
-		*l = local{id: e.object, frame: c.Stack.FrameOf(uintptr(o.Depth)), next: g.locals}
+		*l = local{id: e.object, frame: c.Stack.FrameOf(o.Depth), next: g.locals}
 		if c.Event.Results&e.by == 0 {
 			l.first, l.bytes = c.where().at, c.hashOf(o)
 		}
@@ -44,7 +44,7 @@ func (g *Goroutine) watchLocal(c *Call, e *entry) {
 // hashOf hashes the start of an object on the stack. Pointers in it may change when the stack grows,
 // which only makes it look different.
 func (c *Call) hashOf(o Object) uint64 {
-	return Hash(unsafe.String((*byte)(c.Stack.At(uintptr(o.Depth))), min(o.Size, 256)))
+	return Hash(unsafe.String((*byte)(c.Stack.At(o.Depth)), min(o.Size, 256)))
 }
 
 // verify ends the life of what was known at the place of o, if o is another object. On the way it drops
@@ -53,7 +53,7 @@ func (g *Goroutine) verify(c *Call, o Object, constructed bool) {
 	for at := &g.locals; *at != nil; {
 		l := *at
 		switch {
-		case l.id == o.ID && (constructed || l.frame != c.Stack.FrameOf(uintptr(o.Depth))),
+		case l.id == o.ID && (constructed || l.frame != c.Stack.FrameOf(o.Depth)),
 			l.frame.Depth > c.Stack.Depth():
 			g.drop(at, died)
 		case l.id == o.ID && l.first != nil && l.first == c.where().at && l.bytes == c.hashOf(o):
@@ -84,4 +84,10 @@ func (g *Goroutine) DropLocals() {
 	for g.locals != nil {
 		g.drop(&g.locals, died)
 	}
+}
+
+// stillLocal is verify for the usual case: the latest local, which a constructor made, is still there.
+func (g *Goroutine) stillLocal(o Object, stack host.Stack) bool {
+	l := g.locals
+	return l != nil && l.id == o.ID && l.first == nil && l.frame == stack.FrameOf(o.Depth)
 }

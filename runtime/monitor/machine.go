@@ -52,6 +52,15 @@ func (s *Spec) rejects(state int32, symbol uint8) bool {
 	return s.Machine.Next[int(state)*len(s.Symbols)+int(symbol)]&Violates != 0
 }
 
+func (s *Spec) rejectsEnd(state int32) bool {
+	for _, e := range s.ends {
+		if s.rejects(state, e.Symbol) {
+			return true
+		}
+	}
+	return false
+}
+
 // advance returns the state of m after the symbol.
 func (m *monitor) advance(symbol uint8) int32 {
 	s, state := m.spec, m.state.Load()

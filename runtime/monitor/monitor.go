@@ -5,8 +5,8 @@ import "github.com/heddle/heddle/runtime/host"
 // A monitor is the state of one spec for one combination of objects.
 type monitor struct {
 	lock  spinLock
-	life  host.Int32 // counts the uses of this memory
-	state host.Int32
+	life  host.Count // counts the uses of this memory
+	state host.Count
 
 	users      uint8 // one while any link is in use, and one for each goroutine that is relinking
 	dead       Mask
@@ -22,21 +22,17 @@ type monitor struct {
 	memory
 
 	// The goroutine that last changed the monitor. While it runs, it may be about to finish the work.
-	worker   *Goroutine
+	worker   host.Ref[Goroutine]
 	workerID uint64
 }
 
 // memory is what a monitor passes on to one that extends it.
 type memory struct {
-	vars    [MaxVars]int64
-	stack   *cell
-	trail   [maxTrail]place // the latest place of each symbol that changed something, oldest first
-	symbols [maxTrail]uint8
-	steps   uint8
+	vars  [MaxVars]int64
+	stack *cell
+	history
 	lasting bool // made by code that runs once in a process
 }
-
-const maxTrail = 5
 
 // start makes a monitor for the objects, unless there is one. Without a seed it is new, and takes the
 // call's event as its first.
@@ -85,7 +81,9 @@ func (c *Call) start(domain Mask, b *binding, from *seed) (started, reached bool
 }
 
 func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
-	m.spec, m.test, m.objects, m.links, m.worker = c.Event.spec, c.G.test, *b, nil, nil
+	m.spec, m.test, m.links = c.Event.spec, c.G.test, nil
+	m.objects[0], m.objects[1], m.objects[2] = b[0], b[1], b[2]
+	m.worker.Store(nil)
 	m.users, m.dead, m.home, m.counter = 1, 0, home, home%counters
 	m.abandoned, m.unfinished = false, false
 	if from != nil {
@@ -93,7 +91,7 @@ func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
 		m.enter(from.state)
 	} else {
 		at := c.where().at
-		m.vars, m.stack, m.steps = [MaxVars]int64{}, nil, 0
+		m.vars, m.stack, m.history = [MaxVars]int64{}, nil, history{}
 		m.lasting = c.G.once > 0 || at != nil && at.runsOnce
 		m.enter(0)
 	}
@@ -174,24 +172,25 @@ func (m *monitor) step(c *Call) bool {
 	if after != before {
 		m.enter(after)
 	}
-	if e.Kind != End && (broken || after != before || vars != m.vars || m.steps == 0 || e.Noted || m.stack != nil) {
-		m.note(c)
-		m.worker, m.workerID = c.G, c.G.id
-	}
 	if broken {
 		m.violate(c)
+	} else if e.Kind != End && (after != before || m.clock == 0 || e.Noted || m.stack != nil || e.Apply != nil && vars != m.vars) {
+		m.work(c.where(), c.G)
 	}
 	return true
+}
+
+// work records who has changed the monitor, and where.
+func (m *monitor) work(at *spot, g *Goroutine) {
+	m.note(at)
+	m.worker.Store(g)
+	m.workerID = g.id
 }
 
 // enter sets the state, and keeps the test's count of unfinished monitors right.
 func (m *monitor) enter(state int32) {
 	m.state.Store(state)
-	unfinished := false
-	for _, e := range m.spec.ends {
-		unfinished = unfinished || m.spec.rejects(state, e.Symbol)
-	}
-	m.setUnfinished(unfinished)
+	m.setUnfinished(m.spec.open>>uint32(state)&1 != 0 || state >= 64 && m.spec.rejectsEnd(state))
 }
 
 func (m *monitor) setUnfinished(unfinished bool) {
@@ -199,30 +198,4 @@ func (m *monitor) setUnfinished(unfinished bool) {
 		m.test.count(m.counter, unfinished)
 	}
 	m.unfinished = unfinished
-}
-
-// note adds the call's place to the trail, in place of an earlier step with the same symbol. The first
-// step stays, and so does the latest, because a repeat may be the very fault.
-func (m *monitor) note(c *Call) {
-	at, symbol := c.where(), c.Event.Symbol
-	if at.at == nil {
-		return
-	}
-	drop := uint8(maxTrail)
-	for i := uint8(1); i < m.steps; i++ {
-		if m.symbols[i] == symbol && (i+1 < m.steps || m.trail[i] == at) {
-			drop = i
-			break
-		}
-	}
-	if drop == maxTrail && m.steps == maxTrail {
-		drop = 1
-	}
-	if drop < maxTrail {
-		for m.steps--; drop < m.steps; drop++ {
-			m.trail[drop], m.symbols[drop] = m.trail[drop+1], m.symbols[drop+1]
-		}
-	}
-	m.trail[m.steps], m.symbols[m.steps] = at, symbol
-	m.steps++
 }

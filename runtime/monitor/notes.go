@@ -30,7 +30,7 @@ func notesOf(file string) *host.Ref[note] { return &notes[Hash(file)>>56] }
 // Note records a note about the line at a return address and some that follow. Package initialisers call
 // it, one at a time.
 func Note(kind NoteKind, text string, pc uintptr, more int) {
-	at := &siteOf(pc).frames[0]
+	at := &framesAt(pc)[0]
 	if kind == Unfit {
 		switchOff(text, at)
 		return

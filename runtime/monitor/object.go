@@ -19,7 +19,7 @@ type Object struct {
 	ID ID
 	// For an object on the stack: its distance from the stack's base, which growth does not change, and
 	// its size.
-	Depth, Size uint32
+	Depth, Size uintptr
 }
 
 // InMemory returns the object at an address outside the stack.
@@ -29,7 +29,7 @@ func InMemory(address uintptr, typeHash uint32) Object {
 
 // OnStack returns an object on the goroutine's own stack.
 func (g *Goroutine) OnStack(depth, size uintptr, typeHash uint32) Object {
-	return Object{onStack | ID(mix(mix(g.id)^uint64(depth)^uint64(typeHash)<<32)>>2), uint32(depth), uint32(size)}
+	return Object{onStack | ID(g.salt^uint64(depth)^uint64(typeHash)<<30)&^placeBits, depth, size}
 }
 
 // Value returns the object that stands for every value with the given hash.

@@ -25,43 +25,15 @@ type frame struct {
 	unwinds  bool // the runtime is running deferred calls for a panic or Goexit
 }
 
-// A site is the frames at one return address.
-type site struct {
-	pc     uintptr
-	frames []frame
-	next   *site
-}
-
-var sites struct {
-	lock    spinLock
-	buckets [1 << 12]host.Ref[site]
-}
-
-func siteOf(pc uintptr) *site {
-	bucket := &sites.buckets[uint64(pc)*0x9e3779b97f4a7c15>>52]
-	for s := bucket.Load(); s != nil; s = s.next {
-		if s.pc == pc {
-			return s
-		}
-	}
-	return addSite(pc, bucket)
-}
-
-func addSite(pc uintptr, bucket *host.Ref[site]) *site {
+// framesAt returns the frames at a return address, innermost first.
+func framesAt(pc uintptr) []frame {
 	var room [24]host.Frame
 	found := room[:host.Frames(pc, room[:host.FramesPerPC(len(room))])]
-	s := host.New[site]()
-	s.pc, s.frames = pc, host.Make[frame](len(found))
+	frames := host.Make[frame](len(found))
 	for i, f := range found {
-		s.frames[i] = classify(f)
+		frames[i] = classify(f)
 	}
-	host.Pin()
-	sites.lock.Lock()
-	s.next = bucket.Load()
-	bucket.Publish(s)
-	sites.lock.Unlock()
-	host.Unpin()
-	return s
+	return frames
 }
 
 func classify(f host.Frame) frame {
@@ -87,58 +59,40 @@ func classify(f host.Frame) frame {
 	}
 }
 
-// inReach reports whether the call is one that raises the event.
-func (c *Call) inReach() bool {
-	if e := c.Event; e.Reach == Anywhere && (!e.Returned || !c.Panicking) {
-		return true
-	}
-	if !c.placed {
-		c.placed = c.walk()
-	}
-	return c.placed
+// A spot is how far the search for an event's place has come. Going outward, the stack has the hook, the
+// woven function, perhaps more of its library, and then its callers.
+type spot struct {
+	place
+	event   *Event
+	woven   *frame
+	settled bool // no further frame matters
+	inReach bool // the call is one that raises the event
+
+	usual host.Ref[hop] // the first hop that was taken from here
 }
 
-// where returns the place of the call.
-func (c *Call) where() place {
-	if !c.placed {
-		c.placed = c.walk()
-	}
-	return c.place
-}
-
-// walk finds the place of the call, and reports whether the call is in the event's reach. Going outward,
-// the stack has the hook, the woven function, perhaps more of its library, and then its callers.
-func (c *Call) walk() bool {
-	var woven, last *frame
-	e, stack := c.Event, c.Stack
-	var room [32]uintptr
-	for pc := stack.Next(&room); pc != 0; pc = stack.Next(&room) {
-		frames := siteOf(pc).frames
-		for i := range frames {
-			switch f := &frames[i]; {
-			case f.origin == process.Heddle:
-				if last == woven { // a body that was moved into a closure, to keep its function inlinable
-					woven = nil
-				}
-			case woven == nil && f.unwinds && e.Returned:
-				return false
-			case f.plumbing || woven == nil && f.Wrapper:
-			case woven == nil && e.Reach == InUser:
-				c.place = place{f, f}
-				return f.origin != process.Std
-			case woven == nil:
-				woven, last = f, f
-			case woven.library && f.dir == woven.dir && !f.testFile:
-				last = f
-			case f.origin != process.Std:
-				c.place = place{f, last}
-				return true
-			case e.Reach == FromUser:
-				return false
-			default:
-				last = f
-			}
+// visit takes one more frame into account.
+func (s *spot) visit(f *frame) {
+	switch e := s.event; {
+	case s.settled:
+	case f.origin == process.Heddle:
+		if s.called == s.woven { // a body that was moved into a closure, to keep its function inlinable
+			s.woven, s.called = nil, nil
 		}
+	case s.woven == nil && f.unwinds && e.Returned:
+		s.settled, s.inReach = true, false
+	case f.plumbing || s.woven == nil && f.Wrapper:
+	case s.woven == nil && e.Reach == InUser:
+		s.place, s.settled, s.inReach = place{f, f}, true, f.origin != process.Std
+	case s.woven == nil:
+		s.woven, s.called = f, f
+	case s.woven.library && f.dir == s.woven.dir && !f.testFile:
+		s.called = f
+	case f.origin != process.Std:
+		s.at, s.settled, s.inReach = f, true, true
+	case e.Reach == FromUser:
+		s.settled, s.inReach = true, false
+	default:
+		s.called = f
 	}
-	return e.Reach == Anywhere
 }

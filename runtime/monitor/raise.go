@@ -7,32 +7,30 @@ type Call struct {
 	Event     *Event
 	G         *Goroutine
 	Stack     host.Stack
-	Objects   [MaxParams]Object
 	Args      [MaxArgs]int64 // the parts of the conditions and actions that the hook has evaluated
 	Panicking bool
 
-	ending ending
-	buried bool // the link of the object that has died is out of its entry already
-	place  place
-	placed bool
-	others int64
+	ending  ending
+	buried  bool // the link of the object that has died is out of its entry already
+	bound   Mask
+	objects binding
+	locals  [MaxParams]struct{ depth, size uintptr }
+	spot    *spot
+	others  int64
 }
 
-// Idle reports whether an event on one object can be dropped, and whether it then counts as having
-// reached a monitor. Most events end here, without a lock or a write.
-func (e *Event) Idle(o Object) (idle, reached bool) {
-	s := e.spec
-	if o.ID.place() != inMemory || !e.steps() || len(s.domains) != 1 || e.Goroutine|e.Holding != 0 || e.Binds&^s.domains[0] != 0 {
-		return false, false
+// Bind gives a parameter its object.
+func (c *Call) Bind(p int, o Object) {
+	if o.ID != 0 {
+		c.objects[p], c.locals[p].depth, c.locals[p].size = o.ID, o.Depth, o.Size
+		c.bound |= 1 << p
 	}
-	key, shard := index{s, s.domains[0], e.Binds}.locate(&binding{o.ID, o.ID, o.ID})
-	seen, _, _, state := shards[shard].peek(key)
-	if seen == single {
-		idle = e.quiet(state)
-		return idle, idle
-	}
-	return seen == none && e.Kind == Plain, false
 }
+
+// Only returns the parameter of an event that gets just one object from its hook.
+func (e *Event) Only() int { return int(e.Binds&^e.Goroutine&^e.Holding) >> 1 }
+
+func (c *Call) object(p int) Object { return Object{c.objects[p], c.locals[p].depth, c.locals[p].size} }
 
 func (e *Event) quiet(state int32) bool {
 	return e.Apply == nil && !e.Noted && e.spec.idle(state, e.Symbol)
@@ -42,15 +40,14 @@ func (e *Event) quiet(state int32) bool {
 // condition, and passes the objects that it has by then.
 func (c *Call) Matters() bool {
 	e := c.Event
-	b, complete := c.bind()
 	if c.G.muted > 0 || !c.inReach() {
 		return false
 	}
-	if e.Kind != Plain || e.Holding != 0 || !complete {
+	if e.Kind != Plain || e.Holding != 0 || !c.complete() {
 		return true
 	}
 	for _, d := range e.spec.domains {
-		key, shard := index{e.spec, d, d & e.Binds}.locate(&b)
+		key, shard := index{e.spec, d, d & e.Binds}.locate(&c.objects)
 		if seen, _, _, _ := shards[shard].peek(key); seen != none {
 			return true
 		}
@@ -58,46 +55,38 @@ func (c *Call) Matters() bool {
 	return false
 }
 
-// bind returns the objects of the call, and whether all that the event binds have an identity.
-func (c *Call) bind() (b binding, complete bool) {
-	complete = true
-	for p := range c.Objects {
-		one := Mask(1) << p
-		if c.Event.Goroutine == one {
-			c.Objects[p].ID = isGoroutine | ID(c.G.id)
-		}
-		if c.Event.Binds&one != 0 {
-			b[p] = c.Objects[p].ID
-			complete = complete && (b[p] != 0 || c.Event.Holding == one)
-		}
+// complete binds the goroutine, and reports whether all that the event binds has an identity.
+func (c *Call) complete() bool {
+	e := c.Event
+	if e.Goroutine != 0 {
+		c.objects[e.Goroutine>>1] = isGoroutine | ID(c.G.id)
 	}
-	return b, complete
+	return c.bound|e.Goroutine|e.Holding == e.Binds
 }
 
 // Raise delivers the event, and reports whether it reached a monitor whose condition held. The caller
 // has pinned the goroutine.
 func (c *Call) Raise() bool {
-	e := c.Event
-	b, complete := c.bind()
-	if !complete || c.G.muted > 0 && c.G.guarded != e || e.Holding != 0 && !c.G.holdsAny() || !c.inReach() {
+	e, b := c.Event, &c.objects
+	if !c.complete() || c.G.muted > 0 && c.G.guarded != e || e.Holding != 0 && !c.G.holdsAny() || !c.inReach() {
 		return false
 	}
 	switch {
 	case e.Kind == Hold || e.Kind == Release:
-		c.G.changeHolds(e, b[0]|b[1]|b[2])
+		c.G.changeHolds(e, b[e.Only()])
 		return true
 	case e.spec.stateless():
 		return c.check()
 	}
-	for p := range b {
+	for p := range MaxParams {
 		if b[p].place() == onStack {
-			c.G.verify(c, c.Objects[p], e.Results>>p&1 != 0)
+			c.G.verify(c, c.object(p), e.Results>>p&1 != 0)
 		}
 	}
 	if e.Holding != 0 {
-		return c.raiseForHeld(&b)
+		return c.raiseForHeld(b)
 	}
-	return c.route(&b)
+	return c.route(b)
 }
 
 // check reports a plain check's event.
@@ -106,7 +95,6 @@ func (c *Call) check() bool {
 	if !c.applies(&m) {
 		return false
 	}
-	m.note(c)
 	m.violate(c)
 	return true
 }
@@ -116,6 +104,15 @@ func (c *Call) check() bool {
 // then, for a creation event, from nothing.
 func (c *Call) route(b *binding) (reached bool) {
 	e, s := c.Event, c.Event.spec
+	if e.Binds == s.domains[0] && len(s.domains) > 1 {
+		// If the monitor for all these objects exists, there is nothing to extend, and no other to step.
+		key, shard := index{s, e.Binds, e.Binds}.locate(b)
+		if seen, m, life, _ := shards[shard].peek(key); seen == single {
+			if same, reached := m.stepInLife(c, life); same {
+				return reached
+			}
+		}
+	}
 	for _, d := range s.domains {
 		if d&e.Binds != 0 && e.Binds&^d != 0 {
 			c.extend(d, b)
@@ -137,11 +134,7 @@ func (c *Call) stepAll(x index, b *binding, create bool) (reached bool) {
 	case seen == single && c.Event.quiet(state):
 		return true
 	case seen == single:
-		m.lock.Lock()
-		same := m.life.Load() == life
-		reached = same && m.step(c)
-		m.lock.Unlock()
-		if same {
+		if same, reached := m.stepInLife(c, life); same {
 			return reached
 		}
 	case seen == none && !create:
@@ -163,6 +156,15 @@ func (c *Call) stepAll(x index, b *binding, create bool) (reached bool) {
 	}
 	s.unlock()
 	return reached
+}
+
+// stepInLife steps a monitor that was found without a lock, unless its memory has gone to another since.
+func (m *monitor) stepInLife(c *Call, life int32) (same, reached bool) {
+	m.lock.Lock()
+	same = m.life.Load() == life
+	reached = same && m.step(c)
+	m.lock.Unlock()
+	return same, reached
 }
 
 // A seed is a copy of a monitor, from which a larger one starts.

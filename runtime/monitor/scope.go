@@ -54,10 +54,10 @@ func (s *Scope) blamed() *frame {
 	if s.call.Event.Kind != End {
 		return s.call.where().at
 	}
-	if s.monitor.steps == 0 {
-		return nil
+	if first := s.monitor.first.Load(); first != nil {
+		return first.at
 	}
-	return s.monitor.trail[0].at
+	return nil
 }
 
 // Self identifies the goroutine.

@@ -45,6 +45,7 @@ type Spec struct {
 	indexes  [masks]uint8 // for each domain, a bit for each subset by which its monitors are found
 	room     [masks]Mask
 	ends     []*Event
+	open     uint64 // a bit for each of the first states in which an end of life would break the rule
 }
 
 // A Kind says what an event does besides stepping monitors.
@@ -88,7 +89,11 @@ type Event struct {
 	// Apply evaluates the part of the condition that needs the monitor, and if it holds, the actions.
 	Apply func(*Scope) bool
 
-	spec *Spec
+	spec  *Spec
+	start spot
+	// shortcut is the seed of the only index that the event can reach, if it is by one object and the logic
+	// is an automaton. Otherwise it is 0.
+	shortcut uint64
 }
 
 // A Report words a violation. The first whose condition holds is used.
@@ -106,6 +111,7 @@ func (s *Spec) prepare(number int) {
 	s.seed = mix(uint64(number) + 1)
 	var possible [masks]bool
 	for i, e := range s.Events {
+		e.start.event, e.start.inReach = e, e.Reach == Anywhere
 		if e.spec = s; e.Kind == End && s.ends == nil {
 			s.ends = s.Events[i:]
 		}
@@ -136,6 +142,11 @@ func (s *Spec) prepare(number int) {
 			}
 		}
 	}
+	for _, e := range s.Events {
+		if e.steps() && len(s.domains) == 1 && len(s.Machine.Next) > 0 && e.Binds&(e.Binds-1) == 0 && e.Binds&^s.domains[0]|e.Goroutine == 0 {
+			e.shortcut = index{s, s.domains[0], e.Binds}.seed()
+		}
+	}
 }
 
 // steps reports whether a call raises the event for monitors.
@@ -152,6 +163,13 @@ func (s *Spec) enable(on bool) {
 // arm switches on the other events.
 func (s *Spec) arm() {
 	if s.armed.Load() == 0 {
+		var open uint64
+		for state := range min(len(s.Machine.Hopeful), 64) {
+			if s.rejectsEnd(int32(state)) {
+				open |= 1 << state
+			}
+		}
+		s.open = open
 		for _, e := range s.Events {
 			if !e.On {
 				e.On = true

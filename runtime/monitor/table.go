@@ -48,7 +48,7 @@ type link struct {
 type shard struct {
 	// version is odd while the shard is locked. A reader that sees the same even value before and after
 	// needs no lock.
-	version host.Int32
+	version host.Count
 	count   int32
 	buckets host.Ref[buckets]
 
@@ -68,18 +68,25 @@ var shards [256]shard
 
 // locate returns the key under which the index files the objects, and the number of its shard.
 func (x index) locate(b *binding) (key uint64, shard uint8) {
-	key = x.spec.seed + uint64(x.domain)<<3 + uint64(x.by)
-	var page ID
-	for p, id := range b {
+	key = x.seed()
+	for p := range MaxParams {
 		if x.by>>p&1 != 0 {
-			key = (key ^ key>>32 ^ uint64(id)) * 0x9e3779b97f4a7c15
-			if id.place() == inMemory {
-				id = id & addressBits >> 13
-			}
-			page += id
+			key, shard = b[p].key(key), shard+b[p].shard()
 		}
 	}
-	return key, uint8(uint64(page) * 0x9e3779b97f4a7c15 >> 56)
+	return key, shard
+}
+
+func (x index) seed() uint64 { return x.spec.seed + uint64(x.domain)<<3 + uint64(x.by) }
+
+// key adds the object to a key.
+func (id ID) key(key uint64) uint64 { return (key ^ key>>32 ^ uint64(id)) * 0x9e3779b97f4a7c15 }
+
+func (id ID) shard() uint8 {
+	if id.place() == inMemory {
+		id = id & addressBits >> 13
+	}
+	return uint8(uint64(id) * 0x9e3779b97f4a7c15 >> 56)
 }
 
 func (s *shard) lock() {
@@ -91,7 +98,7 @@ func (s *shard) lock() {
 	}
 }
 
-func (s *shard) unlock() { s.version.Add(1) }
+func (s *shard) unlock() { s.version.Release(s.version.Load() + 1) }
 
 // find returns the entry with the key, or nil. Without the lock, the answer counts only if the version
 // has not changed.
@@ -100,7 +107,7 @@ func (s *shard) find(key uint64, version int32) *entry {
 	if b == nil {
 		return nil
 	}
-	e := b.heads[key>>b.shift].Load()
+	e := b.heads[key>>(b.shift&63)].Load()
 	for e != nil && e.key.Load() != key && s.version.Load() == version {
 		e = e.next.Load()
 	}

@@ -1,8 +1,6 @@
 package monitor
 
 import (
-	"unsafe"
-
 	"github.com/heddle/heddle/runtime/host"
 	"github.com/heddle/heddle/runtime/record"
 )
@@ -15,7 +13,7 @@ type violation struct {
 	blamed place
 	atEnd  bool
 	count  int
-	memory
+	story
 
 	seen      bool   // by Fresh
 	lastWords string // what to print if the process dies
@@ -39,7 +37,7 @@ var (
 
 // violate records that the call's event has broken the rule of m.
 func (m *monitor) violate(c *Call) {
-	v := violation{spec: m.spec, test: m.test, atEnd: c.Event.Kind == End, memory: m.memory}
+	v := violation{spec: m.spec, test: m.test, atEnd: c.Event.Kind == End}
 	if !v.atEnd && c.G.test != nil {
 		v.test = c.G.test
 	}
@@ -48,41 +46,38 @@ func (m *monitor) violate(c *Call) {
 			v.report = r
 		}
 	}
-	if v.report == nil || m.steps == 0 { // without a step, the standard library did it all by itself
+	if v.story = m.story(); !v.atEnd {
+		v.add(c.where())
+	}
+	if v.report == nil || v.steps == 0 { // without a step, the standard library did it all by itself
 		return
 	}
-	if v.blamed = m.trail[m.steps-1]; v.report.At >= 0 {
+	if v.blamed = v.trail[v.steps-1]; v.report.At >= 0 {
 		v.blamed = v.placeOf(uint8(v.report.At), v.blamed)
 	}
-	v.add()
-}
-
-// placeOf returns the latest place of a symbol.
-func (v *violation) placeOf(symbol uint8, otherwise place) place {
-	for i := int(v.steps) - 1; i >= 0; i-- {
-		if v.symbols[i] == symbol {
-			return v.trail[i]
-		}
-	}
-	return otherwise
+	v.queue()
 }
 
 // Crashed records that the hook's condition has panicked.
 func (c *Call) Crashed() {
-	c.Event = (*Event)(host.NoEscape(unsafe.Pointer(&Event{spec: c.Event.spec}))) // one that is raised during a panic
-	if at := c.where(); at.at != nil {
-		warn(c.Event.spec, &crashed, at)
+	if at := anyCall.locate(c.Stack); at.at != nil {
+		warn(c.Event.spec, &crashed, at.place)
 	}
 }
 
+// anyCall finds the place of a call whatever raises it.
+var anyCall Event
+
+func init() { anyCall.start.event = &anyCall }
+
 func warn(s *Spec, r *Report, at place) {
 	host.Pin()
-	(&violation{spec: s, report: r, blamed: at}).add()
+	(&violation{spec: s, report: r, blamed: at}).queue()
 	host.Unpin()
 }
 
-// add queues a copy of the violation, or counts it if an equal one is waiting.
-func (v *violation) add() {
+// queue adds a copy of the violation, or counts it if an equal one is waiting.
+func (v *violation) queue() {
 	pending.lock.Lock()
 	at := &pending.first
 	for *at != nil && !(*at).equals(v) {

@@ -6,6 +6,7 @@ import (
 	"internal/abi"
 	"unsafe"
 
+	heddlehost "github.com/heddle/heddle/runtime/host"
 	heddlemonitor "github.com/heddle/heddle/runtime/monitor"
 )
 
@@ -15,15 +16,14 @@ import (
 // heddleIdentify returns the object that a value stands for. What a pointer, map, channel, function or
 // slice refers to is an object, unless it has no size; a number or a string is its value.
 func heddleIdentify(gp *g, x any) heddlemonitor.Object {
-	e := efaceOf(&x)
-	t, p := e._type, e.data
+	t, p := efaceOf(&x)._type, efaceOf(&x).data
 	if t == nil {
 		return heddlemonitor.Object{}
 	}
 	size := uintptr(0)
 	switch kind := t.Kind(); {
 	case kind == abi.Pointer:
-		if size = (*abi.PtrType)(unsafe.Pointer(t)).Elem.Size_; size == 0 {
+		if size = heddlePointee(t); size == 0 {
 			p = nil
 		}
 	case t.IsDirectIface():
@@ -40,6 +40,12 @@ func heddleIdentify(gp *g, x any) heddlemonitor.Object {
 	default:
 		p = nil
 	}
+	return heddleAt(gp, t, p, size)
+}
+
+func heddlePointee(t *abi.Type) uintptr { return (*abi.PtrType)(unsafe.Pointer(t)).Elem.Size_ }
+
+func heddleAt(gp *g, t *abi.Type, p unsafe.Pointer, size uintptr) heddlemonitor.Object {
 	if p == nil {
 		return heddlemonitor.Object{}
 	}
@@ -54,12 +60,22 @@ func heddleIdentify(gp *g, x any) heddlemonitor.Object {
 //go:linkname heddleRaise1
 func heddleRaise1(event *heddlemonitor.Event, x any) bool {
 	gp := getg()
-	o := heddleIdentify(gp, x)
-	if idle, reached := event.Idle(o); idle {
-		return reached
+	var o heddlemonitor.Object
+	if t, p := efaceOf(&x)._type, efaceOf(&x).data; t != nil && t.Kind() == abi.Pointer && heddlePointee(t) != 0 {
+		o = heddleAt(gp, t, p, heddlePointee(t)) // the usual case, without a call
+	} else {
+		o = heddleIdentify(gp, x)
 	}
-	call := heddlemonitor.Call{Event: event, Objects: [3]heddlemonitor.Object{o, o, o}}
-	return heddleDeliver(gp, &call, unsafe.Pointer(getfp()))
+	fp := heddleFrame(unsafe.Pointer(getfp()), &event)
+	if gp._panic == nil {
+		if outcome := event.Try(&gp.heddleMonitor, o, heddleStack(gp, fp)); outcome != heddlemonitor.Undecided {
+			return outcome == heddlemonitor.Reached
+		}
+	}
+	var call heddlemonitor.Call
+	heddlePrepare(gp, &call, event, fp)
+	call.Bind(event.Only(), o)
+	return heddleDeliver(gp, &call)
 }
 
 // heddleRaise raises an event, and reports whether it reached a monitor.
@@ -67,27 +83,40 @@ func heddleRaise1(event *heddlemonitor.Event, x any) bool {
 //go:linkname heddleRaise
 func heddleRaise(event *heddlemonitor.Event, a, b, c any, args *[heddlemonitor.MaxArgs]int64) bool {
 	gp := getg()
-	call := heddlemonitor.Call{Event: event, Args: *args}
+	var call heddlemonitor.Call
+	heddlePrepare(gp, &call, event, heddleFrame(unsafe.Pointer(getfp()), &event))
 	heddleBind(gp, &call, a, b, c)
-	return heddleDeliver(gp, &call, unsafe.Pointer(getfp()))
+	call.Args[0], call.Args[1], call.Args[2], call.Args[3] = args[0], args[1], args[2], args[3]
+	return heddleDeliver(gp, &call)
+}
+
+// heddleFrame returns the frame pointer or, on a platform without those, another address in the frame.
+func heddleFrame(fp unsafe.Pointer, local **heddlemonitor.Event) unsafe.Pointer {
+	if !(heddlehost.Stack{}).HasFramePointers() {
+		return noescape(unsafe.Pointer(local))
+	}
+	return fp
+}
+
+func heddlePrepare(gp *g, call *heddlemonitor.Call, event *heddlemonitor.Event, fp unsafe.Pointer) {
+	call.Event, call.G, call.Stack, call.Panicking = event, &gp.heddleMonitor, heddleStack(gp, fp), gp._panic != nil
 }
 
 func heddleBind(gp *g, call *heddlemonitor.Call, a, b, c any) {
-	call.Objects = [3]heddlemonitor.Object{heddleIdentify(gp, a), heddleIdentify(gp, b), heddleIdentify(gp, c)}
-}
-
-// heddleComplete fills in the rest of a call. fp is the frame pointer of the function that the hook called.
-func heddleComplete(gp *g, call *heddlemonitor.Call, fp unsafe.Pointer) {
-	if fp == nil {
-		fp = noescape(unsafe.Pointer(call))
+	if a != nil {
+		call.Bind(0, heddleIdentify(gp, a))
 	}
-	call.G, call.Stack, call.Panicking = &gp.heddleMonitor, heddleStack(gp, fp), gp._panic != nil
+	if b != nil {
+		call.Bind(1, heddleIdentify(gp, b))
+	}
+	if c != nil {
+		call.Bind(2, heddleIdentify(gp, c))
+	}
 }
 
-func heddleDeliver(gp *g, call *heddlemonitor.Call, fp unsafe.Pointer) bool {
-	heddleComplete(gp, call, fp)
+func heddleDeliver(gp *g, call *heddlemonitor.Call) bool {
 	mp := acquirem()
-	reached := (*heddlemonitor.Call)(noescape(unsafe.Pointer(call))).Raise()
+	reached := noEscapePtr(call).Raise()
 	releasem(mp)
 	if heddlemonitor.HasFresh() {
 		heddleAnnounce(gp)
@@ -102,10 +131,10 @@ func heddleDeliver(gp *g, call *heddlemonitor.Call, fp unsafe.Pointer) bool {
 //go:linkname heddleEnter
 func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
 	gp := getg()
-	call := heddlemonitor.Call{Event: event}
+	var call heddlemonitor.Call
+	heddlePrepare(gp, &call, event, heddleFrame(unsafe.Pointer(getfp()), &event))
 	heddleBind(gp, &call, a, b, c)
-	heddleComplete(gp, &call, unsafe.Pointer(getfp()))
-	if !(*heddlemonitor.Call)(noescape(unsafe.Pointer(&call))).Matters() {
+	if !noEscapePtr(&call).Matters() {
 		return false
 	}
 	gp.heddleMonitor.Guard(event)
@@ -121,9 +150,9 @@ func heddleLeave(event *heddlemonitor.Event) {
 	heddleRaceSync(true)
 	gp.heddleMonitor.Guard(nil)
 	if recover() != nil {
-		call := heddlemonitor.Call{Event: event}
-		heddleComplete(gp, &call, unsafe.Pointer(getfp()))
-		(*heddlemonitor.Call)(noescape(unsafe.Pointer(&call))).Crashed()
+		var call heddlemonitor.Call
+		heddlePrepare(gp, &call, event, heddleFrame(unsafe.Pointer(getfp()), &event))
+		noEscapePtr(&call).Crashed()
 	}
 	heddleAnnounce(gp)
 }

@@ -1,0 +1,128 @@
+package monitor
+
+import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+)
+
+// Finding an event's place means classifying frames until one is the user's. What each return address does
+// to a search is worked out once and kept as a hop, so that a later search costs a comparison for each
+// frame. Nothing here changes once it is published.
+
+// A hop leads from a spot, by a return address, to the next spot.
+type hop struct {
+	from *spot
+	pc   uintptr
+	to   *spot
+	next *hop // in the bucket
+}
+
+// A site is the frames at a return address, and the spots that searches have come to there. Equal spots are
+// shared, or recursion in the standard library would make new ones without end.
+type site struct {
+	pc     uintptr
+	frames []frame
+	spots  *knownSpot
+	next   *site
+}
+
+type knownSpot struct {
+	spot
+	next *knownSpot
+}
+
+var walks struct {
+	lock  spinLock
+	hops  [1 << 13]host.Ref[hop]
+	sites [1 << 11]*site // only under the lock
+}
+
+// locate returns the spot at which the search for the event's place ends.
+func (e *Event) locate(stack host.Stack) *spot {
+	at := &e.start
+	for stack.HasFramePointers() {
+		pc := stack.Return()
+		if h := at.usual.Load(); h != nil && h.pc == pc {
+			at = h.to
+		} else {
+			at = at.follow(pc)
+		}
+		if stack = stack.Up(); at.settled || stack.Ended() {
+			return at
+		}
+	}
+	return at.followCallers()
+}
+
+func (s *spot) followCallers() *spot {
+	var room [32]uintptr
+	for _, pc := range room[:host.Callers(room[:])] {
+		if s = s.follow(pc); s.settled {
+			break
+		}
+	}
+	return s
+}
+
+func (s *spot) follow(pc uintptr) *spot {
+	bucket := &walks.hops[(uint64(pc)^uint64(uintptr(unsafe.Pointer(s)))<<20)*0x9e3779b97f4a7c15>>51]
+	for h := bucket.Load(); h != nil; h = h.next {
+		if h.pc == pc && h.from == s {
+			return h.to
+		}
+	}
+	host.Pin()
+	walks.lock.Lock()
+	h := host.New[hop]()
+	h.from, h.pc, h.to, h.next = s, pc, siteAt(pc).after(s), bucket.Load()
+	if bucket.Publish(h); s.usual.Load() == nil {
+		s.usual.Publish(h)
+	}
+	walks.lock.Unlock()
+	host.Unpin()
+	return h.to
+}
+
+func siteAt(pc uintptr) *site {
+	bucket := &walks.sites[uint64(pc)*0x9e3779b97f4a7c15>>53]
+	for s := *bucket; s != nil; s = s.next {
+		if s.pc == pc {
+			return s
+		}
+	}
+	s := host.New[site]()
+	s.pc, s.frames, s.next = pc, framesAt(pc), *bucket
+	*bucket = s
+	return s
+}
+
+// after returns the spot that a search reaches through the site's frames.
+func (s *site) after(from *spot) *spot {
+	to := spot{place: from.place, event: from.event, woven: from.woven, inReach: from.inReach}
+	for i := range s.frames {
+		to.visit(&s.frames[i])
+	}
+	for k := s.spots; k != nil; k = k.next {
+		if k.place == to.place && k.event == to.event && k.woven == to.woven && k.settled == to.settled && k.inReach == to.inReach {
+			return &k.spot
+		}
+	}
+	k := host.New[knownSpot]()
+	k.place, k.event, k.woven, k.settled, k.inReach = to.place, to.event, to.woven, to.settled, to.inReach
+	k.next, s.spots = s.spots, k
+	return &k.spot
+}
+
+// where returns the spot of the call.
+func (c *Call) where() *spot {
+	if c.spot == nil {
+		c.spot = c.Event.locate(c.Stack)
+	}
+	return c.spot
+}
+
+// inReach reports whether the call is one that raises the event.
+func (c *Call) inReach() bool {
+	return c.Event.Reach == Anywhere && (!c.Event.Returned || !c.Panicking) || c.where().inReach
+}
