@@ -17,6 +17,7 @@ func commands() []*cli.Command {
 		buildCommand("build", "Compile programs with monitors woven in"),
 		runProgramCommand(),
 		buildCommand("install", "Compile and install programs with monitors woven in"),
+		traceCommand(),
 		modelCommand(),
 		versionCommand(),
 	}

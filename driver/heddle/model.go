@@ -25,14 +25,14 @@ func modelCommand() *cli.Command {
 			"action when it starts (-c), when it ends (-t), or both (-e). SPEC holds FSP properties and assertions.\n\n" +
 			"Example: heddle model --type pool.Conn --fields status ./...\n" +
 			"         heddle model --out models x.ref -t run1.log run2.log usage.fsp",
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "out", Value: ".", Usage: "write the models into `DIR`"},
 			&cli.StringSliceFlag{Name: "type", Usage: "model only these `TYPES`, as their callers see them, and draw them"},
 			&cli.StringSliceFlag{Name: "fields", Usage: "tell states apart by these `FIELDS`"},
 			&cli.BoolFlag{Name: "all-actions", Usage: "with --type, also keep the calls that the type makes"},
 			&cli.StringSliceFlag{Name: "picture", Usage: "draw the minimal deterministic view in these `FORMATS`: svg, dot, mermaid"},
 			reportFlag(),
-		},
+		}, scopeFlags()...),
 		Action:      extractModels,
 		Subcommands: []*cli.Command{modelCheckCommand(), modelDiffCommand()},
 	}
@@ -62,17 +62,35 @@ func extractModels(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := job.Take(c.Args().Slice()); err != nil {
+	rest, err := job.Take(c.Args().Slice())
+	if err != nil {
 		return err
 	}
+	var tests report.Summary
 	if len(job.Inputs) == 0 {
-		return errors.New("name the logs, as in: heddle model run.log")
+		if len(rest) == 0 && len(job.Types) == 0 {
+			return errors.New("name the logs, the traces or the packages, as in: heddle model --type pool.Conn ./...")
+		}
+		dir, err := os.MkdirTemp("", "heddle-model")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		session := newSession(c, "test", rest)
+		session.Dir, session.Fields, job.Inputs = dir, job.Fields, []string{dir}
+		run, err := session.Test(c.Context)
+		if err != nil {
+			return err
+		} else if tests = run.Summary; tests.Unchecked > 0 {
+			return errors.New("not all the tests could be run, so no model is written")
+		}
 	}
 	r, err := job.Run()
 	if err != nil {
 		return err
-	} else if !job.Checks() {
-		return files.Write(r)
+	}
+	if r.Summary.Failed += tests.Failed; !job.Checks() {
+		return cmp.Or[error](files.Write(r), exitCode(r.ExitCode()))
 	}
 	return showAndConclude(r, files)
 }

@@ -45,7 +45,7 @@ func (j *Job) Run() (*report.Report, error) {
 		return nil, err
 	}
 	for _, name := range j.Types {
-		if !slices.ContainsFunc(x.Models, func(m *extract.Model) bool { return IsType(name, m.Class) }) {
+		if !slices.ContainsFunc(x.Models, func(m *extract.Model) bool { return m.Class.Is(name) }) {
 			return nil, fmt.Errorf("%s No method of that type ran", text.Unknown("type", name, *classes))
 		}
 	}
@@ -71,16 +71,11 @@ func (j *Job) reader(x *extract.Extractor) (*trace.Reader, *[]string) {
 	classes := new([]string)
 	r := &trace.Reader{Handle: x.Handle, Fields: j.Fields, Keep: func(c *trace.Class) bool {
 		*classes = append(*classes, c.Name)
-		return len(j.Types) == 0 || slices.ContainsFunc(j.Types, func(name string) bool { return IsType(name, c) })
+		return len(j.Types) == 0 || slices.ContainsFunc(j.Types, c.Is)
 	}}
 	x.Options = j.Options
 	x.Source = &r.File
 	return r, classes
-}
-
-// IsType reports whether a name such as Conn, pkg.Conn or example.com/m/pkg.Conn means a class.
-func IsType(name string, c *trace.Class) bool {
-	return name == c.Name || name == c.Path || strings.HasSuffix(c.Name, "."+name) || strings.HasSuffix(c.Path, "/"+name)
 }
 
 func (j *Job) warnOfInput(reader *trace.Reader, x *extract.Extractor) {

@@ -107,12 +107,16 @@ func parseSettings(args []string) (s Settings, rest []string, err error) {
 			var named weave.Plan
 			named, err = weave.Parse(value)
 			s.Plan.Weaves = named.Weaves
+		case "include":
+			s.Plan.Traced.Include = append(s.Plan.Traced.Include, text.List(value)...)
+		case "exclude":
+			s.Plan.Traced.Exclude = append(s.Plan.Traced.Exclude, text.List(value)...)
 		case "options":
 			if value, err = url.QueryUnescape(value); err == nil {
 				s.Options, err = options.Parse(value)
 			}
 		default:
-			err = fmt.Errorf("%s Run-time options go in the variable %s", text.Unknown("-toolexec option", "--"+name, []string{"--weave"}), options.Env)
+			err = fmt.Errorf("%s Run-time options go in the variable %s", text.Unknown("-toolexec option", "--"+name, []string{"--weave", "--include", "--exclude"}), options.Env)
 		}
 	}
 	return s, args, err

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	format "github.com/heddle/heddle/runtime/trace"
 )
 
 // A Kind says what sort of place a site is.
@@ -28,6 +30,9 @@ type Class struct {
 	Path  string // example.com/m/pkg.Conn; in a log, the name
 	Index int    // counts the classes of one Reader
 }
+
+// Is reports whether a name such as Conn, pkg.Conn or example.com/m/pkg.Conn means the class.
+func (c *Class) Is(name string) bool { return format.IsType(name, c.Name, c.Path) }
 
 // A Site is a place in a program.
 type Site struct {
@@ -118,7 +123,7 @@ func IsInput(name string) bool {
 	return strings.EqualFold(ext, LogExt) || strings.EqualFold(ext, TraceExt)
 }
 
-// Files returns the named files, with each folder replaced by the logs and traces in it.
+// Files returns the named files, with each folder replaced by its traces or, if it has none, its logs.
 func Files(names ...string) (files []string, err error) {
 	for _, name := range names {
 		info, err := os.Stat(name)
@@ -132,14 +137,16 @@ func Files(names ...string) (files []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		before := len(files)
+		found := map[string][]string{}
 		for _, e := range entries {
-			if !e.IsDir() && IsInput(e.Name()) {
-				files = append(files, filepath.Join(name, e.Name()))
+			if ext := strings.ToLower(filepath.Ext(e.Name())); !e.IsDir() {
+				found[ext] = append(found[ext], filepath.Join(name, e.Name()))
 			}
 		}
-		if len(files) == before {
-			return nil, fmt.Errorf("%s holds no %s or %s file", name, TraceExt, LogExt)
+		if files = append(files, found[TraceExt]...); found[TraceExt] == nil {
+			if files = append(files, found[LogExt]...); found[LogExt] == nil {
+				return nil, fmt.Errorf("%s holds no %s or %s file", name, TraceExt, LogExt)
+			}
 		}
 	}
 	return files, nil

@@ -22,11 +22,13 @@ type kind struct {
 // kinds is in the order in which passes run.
 var kinds = []kind{
 	{Monitor, monitorPasses},
+	{Trace, tracePasses},
 }
 
 // A Plan says what to weave. All of it goes into the compiler's tool ID.
 type Plan struct {
 	Weaves []string
+	Traced Scope
 }
 
 // Default is the plan when the user names no weave.
@@ -54,7 +56,9 @@ func Parse(list string) (Plan, error) {
 func (p Plan) Has(name string) bool { return slices.Contains(p.Weaves, name) }
 
 // Flags returns the plan as flags of the -toolexec command. Equal plans give equal flags.
-func (p Plan) Flags() []string { return []string{"--weave=" + strings.Join(p.Weaves, ",")} }
+func (p Plan) Flags() []string {
+	return append([]string{"--weave=" + strings.Join(p.Weaves, ",")}, p.Traced.flags()...)
+}
 
 // Passes returns the passes that carry out the plan in a project.
 func (p Plan) Passes(proj *project.Project) ([]rewrite.Pass, error) {

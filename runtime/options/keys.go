@@ -11,6 +11,15 @@ const (
 	Report    = "report"     // a JSON file that a program writes its findings to
 )
 
+// Keys of the trace weave, which users set too.
+const (
+	Trace       = "trace"        // the folder for traces; without it nothing is recorded
+	TraceFields = "trace-fields" // fields to record although they could hold a secret
+	TraceTypes  = "trace-types"  // the only types to record
+	TraceLimit  = "trace-limit"  // of one process's trace, in MiB
+	TraceClock  = "trace-clock"  // 1 to record when functions start and end
+)
+
 // Keys that the driver sets.
 const (
 	Records   = "records"    // tests print findings as records, for the wrapper to read
@@ -21,6 +30,7 @@ const (
 
 // Public lists the keys that users set.
 var Public = []string{
+	Trace, TraceFields, TraceTypes, TraceLimit, TraceClock,
 	Specs, SkipSpecs, Severity, Exclude, Report,
 }
 

@@ -72,7 +72,7 @@ func (x *Extractor) newSite(at *trace.Site) *site {
 		p.predicate, name = "call."+class+"."+at.Name, "call."+at.Name
 	case trace.Call:
 		target := callee(at.Callee)
-		if p.predicate = target + "." + at.Name; target != class || at.File != "" {
+		if p.predicate = target + "." + at.Name; target != class {
 			name, key = strings.ReplaceAll(target, ".", "_")+"."+at.Name, p.predicate
 		}
 	case trace.Action:

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/trace"
+	"github.com/heddle/heddle/driver/weave"
+	"github.com/heddle/heddle/runtime/options"
+)
+
+func traceCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "trace",
+		Usage:       "Record what tests or a program do: calls, branches, loops and fields",
+		Description: "Example: heddle trace test --out traces ./... && heddle model traces",
+		Subcommands: []*cli.Command{
+			{
+				Name:        "test",
+				Usage:       "Run tests, and write a trace of each package's",
+				ArgsUsage:   goArgs,
+				Description: "Example: heddle trace test --out traces --fields name,retries ./...",
+				Flags:       recordFlags(),
+				Action: func(c *cli.Context) error {
+					session := newSession(c, "test", c.Args().Slice())
+					r, err := session.Test(c.Context)
+					if err != nil {
+						return err
+					}
+					return concludeTrace(session, r.ExitCode())
+				},
+			},
+			{
+				Name:        "run",
+				Usage:       "Run a program, and write its trace",
+				ArgsUsage:   goRunArgs,
+				Description: "The exit code is the program's own.\n\nExample: heddle trace run --out traces --clock ./cmd/server -port 8080",
+				Flags:       recordFlags(),
+				Action: func(c *cli.Context) error {
+					session := newSession(c, "run", c.Args().Slice())
+					code, err := session.Run(c.Context)
+					if err != nil {
+						return err
+					}
+					return concludeTrace(session, code)
+				},
+			},
+			exportCommand(),
+		},
+	}
+}
+
+// scopeFlags are those of every command that traces.
+func scopeFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "include", Usage: "trace only these `PACKAGES`, which may be any; the default is your own"},
+		&cli.StringSliceFlag{Name: "exclude", Usage: "do not trace these `PACKAGES`"},
+		&cli.UintFlag{Name: "limit", Aliases: []string{options.TraceLimit}, Value: 1024, Usage: "stop tracing a process after so many `MIB`"},
+	}
+}
+
+func recordFlags() []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringFlag{Name: "out", Value: "traces", Usage: "write the traces into `DIR`"},
+		&cli.StringSliceFlag{Name: "fields", Aliases: []string{options.TraceFields}, Usage: "also record these `FIELDS`; numbers and strings could be secret, and are left out otherwise"},
+		&cli.StringSliceFlag{Name: "type", Aliases: []string{options.TraceTypes}, Usage: "record only the methods of these `TYPES`"},
+		&cli.BoolFlag{Name: "clock", Aliases: []string{options.TraceClock}, Usage: "record when each function starts and ends, for a timeline"},
+	}, scopeFlags()...)
+}
+
+func newSession(c *cli.Context, verb string, words []string) *trace.Session {
+	job := newJob(c, verb)
+	if job.Args = gotool.ParseArgs(verb, words); c.IsSet("limit") {
+		job.Options = job.Options.With(options.TraceLimit, strconv.FormatUint(uint64(c.Uint("limit")), 10))
+	}
+	if c.Bool("clock") {
+		job.Options = job.Options.With(options.TraceClock, "1")
+	}
+	s := trace.NewSession(job, weave.Scope{Include: commaList(c, "include"), Exclude: commaList(c, "exclude")})
+	s.Dir, s.Fields, s.Types = c.String("out"), commaList(c, "fields"), commaList(c, "type")
+	return s
+}
+
+func concludeTrace(s *trace.Session, code int) error {
+	fmt.Fprintf(os.Stderr, "heddle: wrote %s into %s\n", report.Plural(len(s.Files), "trace"), s.Dir)
+	if len(s.Files) == 0 {
+		code = cmp.Or(code, report.ExitTrouble)
+	}
+	return exitCode(code)
+}
+
+func exportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "export",
+		Usage:     "Convert traces to an LTSE log, or to JSON for Perfetto",
+		ArgsUsage: "TRACE|DIR...",
+		Description: "The format follows the extension of --out: .log or .json. Without --out, a log goes to standard output.\n\n" +
+			"Example: heddle trace export --out timeline.json traces",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "out", Usage: "write to `FILE`"},
+			&cli.StringSliceFlag{Name: "type", Usage: "keep only these `TYPES`"},
+		},
+		Action: func(c *cli.Context) error {
+			if c.NArg() == 0 {
+				return errors.New("name the traces or their folder, as in: heddle trace export --out run.log traces")
+			}
+			files, err := trace.Files(c.Args().Slice()...)
+			if err != nil {
+				return err
+			}
+			types := commaList(c, "type")
+			reader := &trace.Reader{AllFields: true, Keep: func(class *trace.Class) bool { return len(types) == 0 || slices.ContainsFunc(types, class.Is) }}
+			switch out := c.String("out"); strings.ToLower(filepath.Ext(out)) {
+			case trace.LogExt:
+				err = exportTo(out, files, reader.ExportLog)
+			case ".json":
+				err = exportTo(out, files, reader.ExportChrome)
+			default:
+				if out != "" {
+					return fmt.Errorf("--out %s: the name must end in .log or .json", out)
+				}
+				err = reader.ExportLog(os.Stdout, files...)
+			}
+			for _, warning := range reader.Warnings {
+				fmt.Fprintln(os.Stderr, "heddle: warning:", warning)
+			}
+			return err
+		},
+	}
+}
+
+// exportTo leaves the named file as it was unless the export is complete.
+func exportTo(name string, files []string, export func(io.Writer, ...string) error) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	f, err := os.Create(name + ".partial")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(export(f, files...), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(f.Name()))
+	}
+	return os.Rename(f.Name(), name)
+}

@@ -1,0 +1,126 @@
+package trace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/weave"
+	"github.com/heddle/heddle/driver/woven"
+	"github.com/heddle/heddle/runtime/options"
+)
+
+// A Session runs tests or a program with the trace weave.
+type Session struct {
+	*woven.Job
+	Dir           string
+	Fields, Types []string
+	// Files are the traces that the session has written.
+	Files []string
+}
+
+// Test runs the tests.
+func (s *Session) Test(ctx context.Context) (r *report.Report, err error) {
+	run := s.NewTestRun()
+	return run.Report, s.record(ctx, func() error { return s.Job.Test(ctx, run) })
+}
+
+// Run runs the program, and returns its exit code.
+func (s *Session) Run(ctx context.Context) (code int, err error) {
+	err = s.record(ctx, func() (err error) {
+		_, code, err = s.Job.Run(ctx)
+		return err
+	})
+	return code, err
+}
+
+func (s *Session) record(ctx context.Context, run func() error) error {
+	dir, err := filepath.Abs(s.Dir) // tests run in the folders of their packages
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if err := s.resolveScope(ctx); err != nil {
+		return err
+	}
+	s.Options = s.Options.With(options.Trace, dir)
+	if len(s.Fields) > 0 {
+		s.Options = s.Options.With(options.TraceFields, strings.Join(s.Fields, ","))
+	}
+	if len(s.Types) > 0 {
+		s.Options = s.Options.With(options.TraceTypes, strings.Join(s.Types, ","))
+	}
+	earlier, _ := Files(s.Dir) // an error says that there are none
+	if err := run(); err != nil {
+		return err
+	}
+	all, _ := Files(s.Dir)
+	s.Files = slices.DeleteFunc(all, func(name string) bool { return slices.Contains(earlier, name) })
+	if len(s.Files) == 0 && len(earlier) == 0 {
+		fmt.Fprintln(s.Stderr, "heddle: warning: nothing ran, so there is no trace")
+	} else if len(earlier) > 0 {
+		fmt.Fprintf(s.Stderr, "heddle: warning: %s also holds %s from before, which a model of the folder will include\n", s.Dir, report.Plural(len(earlier), "file"))
+	}
+	return nil
+}
+
+type listed struct {
+	ImportPath  string
+	TestGoFiles []string
+	Module      *struct{ Main bool }
+	Standard    bool
+	Error       *struct{ Err string }
+}
+
+// resolveScope turns relative patterns into import paths. It also adds a package under test that the compiler
+// could not tell from any other dependency, because all its tests are outside it.
+func (s *Session) resolveScope(ctx context.Context) error {
+	list := func(patterns []string) ([]listed, error) {
+		args := s.Args
+		args.Packages = patterns
+		return gotool.List[listed](ctx, args, "-e", "-find", "-json=ImportPath,TestGoFiles,Module,Standard,Error")
+	}
+	scope := &s.Plan.Traced
+	for _, patterns := range []*[]string{&scope.Include, &scope.Exclude} {
+		var paths []string
+		for _, pattern := range *patterns {
+			packages, err := list([]string{pattern})
+			if err != nil {
+				return err
+			} else if len(packages) == 0 || packages[0].Error != nil {
+				return fmt.Errorf("the pattern %s matches no package", pattern)
+			} else if !strings.HasPrefix(pattern, ".") {
+				packages = []listed{{ImportPath: pattern}}
+			}
+			for _, p := range packages {
+				paths = append(paths, p.ImportPath)
+			}
+		}
+		*patterns = paths
+	}
+	if len(scope.Include) > 0 || !slices.ContainsFunc(s.Args.Packages, func(p string) bool { return !strings.HasPrefix(p, ".") }) {
+		return nil
+	}
+	packages, err := list(s.Args.Packages)
+	if slices.ContainsFunc(packages, func(p listed) bool {
+		return len(p.TestGoFiles) == 0 && (p.Standard || p.Module != nil && !p.Module.Main)
+	}) {
+		for _, p := range packages {
+			scope.Include = append(scope.Include, p.ImportPath)
+		}
+	}
+	return err
+}
+
+// NewSession returns a session for a job, whose plan it sets.
+func NewSession(job *woven.Job, scope weave.Scope) *Session {
+	job.Plan = weave.Plan{Weaves: []string{weave.Trace}, Traced: scope}
+	return &Session{Job: job}
+}

@@ -1,0 +1,138 @@
+//go:build heddle_inject
+
+package runtime
+
+import (
+	"internal/runtime/sys"
+	"unsafe"
+
+	heddlehost "github.com/heddle/heddle/runtime/host"
+	heddleprocess "github.com/heddle/heddle/runtime/process"
+	heddletrace "github.com/heddle/heddle/runtime/trace"
+)
+
+// This file holds what trace-woven code calls.
+
+var (
+	heddleTracer     heddletrace.Recorder
+	heddleTraceClock bool
+)
+
+//go:linkname heddleTracing
+func heddleTracing() bool { return heddleTracer.On() }
+
+//go:linkname heddleTraceEnter
+//go:noinline
+func heddleTraceEnter(site *heddletrace.Site, receiver any) {
+	if !heddleTracer.On() {
+		return
+	}
+	gp, e := getg(), efaceOf(&receiver)
+	depth := gp.stack.hi - sys.GetCallerSP()
+	mp := acquirem()
+	if gp.heddleDeepest > depth {
+		heddleTraceReturned(gp, depth)
+	}
+	point := site.Point(unsafe.Pointer(e._type))
+	if point == nil {
+		point = heddleTraceDefine(site, unsafe.Pointer(e._type), sys.GetCallerPC())
+	}
+	if !point.Off {
+		object, readable := heddleTraceIdentify(gp, e.data)
+		fields := e.data
+		if readable < point.Size {
+			fields = nil
+		}
+		if heddleTraceClock {
+			heddleTraceTime(gp)
+		}
+		heddleTracer.Enter(point, heddleTraceWho(gp), object, fields)
+	}
+	releasem(mp)
+}
+
+//go:linkname heddleTraceAt
+//go:noinline
+func heddleTraceAt(site *heddletrace.Site, receiver any) (nothing struct{}) {
+	if !heddleTracer.On() {
+		return
+	}
+	gp, e := getg(), efaceOf(&receiver)
+	depth := gp.stack.hi - sys.GetCallerSP()
+	mp := acquirem()
+	if gp.heddleDeepest > depth {
+		heddleTraceReturned(gp, depth)
+	}
+	point := site.Point(unsafe.Pointer(e._type))
+	if point == nil {
+		point = heddleTraceDefine(site, unsafe.Pointer(e._type), sys.GetCallerPC())
+	}
+	if !point.Off {
+		fields := e.data
+		if point.Size == 0 || heddleTraceReadable(uintptr(fields)) < point.Size {
+			fields = nil
+		}
+		heddleTracer.Mark(heddletrace.At, point, heddleTraceWho(gp), fields)
+	}
+	releasem(mp)
+	return
+}
+
+//go:linkname heddleTraceExit
+func heddleTraceExit(site *heddletrace.Site) {
+	if point := site.Any(); point != nil && !point.Off && heddleTracer.On() {
+		gp, mp := getg(), acquirem()
+		if heddleTraceClock {
+			heddleTraceTime(gp)
+		}
+		heddleTracer.Mark(heddletrace.Exit, point, heddleTraceWho(gp), nil)
+		releasem(mp)
+	}
+}
+
+// heddleTraceBorn is told of a new variable. On the stack, it may have the address of an earlier one.
+//
+//go:linkname heddleTraceBorn
+func heddleTraceBorn(pointer any) {
+	gp, e := getg(), efaceOf(&pointer)
+	if gp.heddleDeepest == 0 || !heddleTracer.On() {
+		return
+	}
+	size := (*ptrtype)(unsafe.Pointer(e._type)).Elem.Size_
+	if depth := gp.stack.hi - uintptr(e.data); depth <= gp.stack.hi-gp.stack.lo && size > 0 && depth-size < gp.heddleDeepest {
+		mp := acquirem()
+		heddleTracer.Pair(heddletrace.Retire, uint32(gp.goid), uint32(depth-size+1), uint32(depth))
+		releasem(mp)
+	}
+}
+
+// heddleTraceReturned retires the objects of the frames below a depth, which have returned.
+func heddleTraceReturned(gp *g, depth uintptr) {
+	heddleTracer.Pair(heddletrace.Retire, uint32(gp.goid), uint32(depth+1), uint32(gp.heddleDeepest))
+	gp.heddleDeepest = depth
+}
+
+func heddleTraceWho(gp *g) heddletrace.Goroutine {
+	who := heddletrace.Goroutine{ID: uint32(gp.goid)}
+	for p := gp._panic; p != nil && who.Panics < heddletrace.MaxPanics; p = p.link {
+		if !p.goexit {
+			who.Panics++
+		}
+	}
+	return who
+}
+
+func heddleTraceTime(gp *g) {
+	now := nanotime()
+	heddleTracer.Pair(heddletrace.Clock, uint32(gp.goid), uint32(now), uint32(now>>32))
+}
+
+// heddleTraceAll is set if the build has chosen the packages, so that all woven code is recorded.
+var heddleTraceAll bool
+
+func heddleTraceDefine(site *heddletrace.Site, pointerType unsafe.Pointer, pc uintptr) *heddletrace.Point {
+	var frame [1]heddlehost.Frame
+	heddleFrames(pc, frame[:])
+	code, file := heddleprocess.Code, frame[0].File
+	return heddleTracer.Define(site, pointerType, code.Show(file), heddleTraceAll || code.Origin(frame[0].Function, file) == heddleprocess.User)
+}

@@ -1,0 +1,148 @@
+// Package trace records the events of a trace-woven program, and defines the format of its file.
+//
+// The file is a [Header], a ring of records, and then all the records that have left the ring. The header and
+// the ring are mapped into memory, so a program that is killed loses nothing. All goroutines share the ring:
+// one atomic addition orders a record among all others, exactly, at a fraction of the cost of reading a clock.
+package trace
+
+import "github.com/heddle/heddle/runtime/host"
+
+// Magic starts a trace, and Version is that of its format.
+const (
+	Magic   = "heddle trace"
+	Version = 1
+)
+
+// RingWords is the size of the ring.
+const RingWords = 1 << 15
+
+// A Header starts the file. Positions count the words of all records so far.
+type Header struct {
+	Magic   [len(Magic)]byte
+	Version uint32
+	Stopped host.Int32 // a Stop
+	_       [44]byte
+	Head    host.Int64 // where the next record goes
+	_       [56]byte
+	Flushed host.Uint64 // what is before this is after the ring
+	Free    host.Uint64 // what is before this has been cleared from the ring
+	_       [48]byte
+}
+
+// A File is the mapped part of a trace.
+type File struct {
+	Header
+	Ring [RingWords]uint32
+}
+
+// A Stop says why a trace ends before its program did.
+type Stop = int32
+
+// The causes.
+const (
+	Full Stop = iota + 1
+	WriteFailed
+)
+
+// An Op is the kind of a record. A record is a [Tag], a word that is mostly the goroutine's number, and more.
+type Op uint32
+
+// The kinds of record, and what follows their second word.
+const (
+	Pending Op = iota // still being written
+	Text              // more of a definition; the second word counts its bytes
+	Enter             // the receiver's address in two words, and its serial number, if it has any; attributes
+	At                // attributes
+	Exit              // nothing
+	Retire            // the least and the greatest depth of stack objects that are no more
+	Clock             // nanoseconds in two words
+)
+
+// A Tag is the first word of a record, and is never 0.
+type Tag uint32
+
+// The limits of a tag.
+const (
+	MaxWords  = 1<<8 - 1
+	MaxPanics = 1<<2 - 1
+	MaxID     = 1<<19 - 1
+)
+
+// NewTag returns the tag of a record about a site or a class.
+func NewTag(op Op, words int, id uint32) Tag { return Tag(words) | Tag(op)<<8 | Tag(id)<<13 }
+
+// WithPanics adds how many panics are in progress in the goroutine.
+func (t Tag) WithPanics(n int) Tag { return t | Tag(min(n, MaxPanics))<<11 }
+
+// Words returns the length of the record.
+func (t Tag) Words() int { return int(t & MaxWords) }
+
+// Op returns the kind of the record.
+func (t Tag) Op() Op { return Op(t >> 8 & 7) }
+
+// Panics returns what [Tag.WithPanics] added.
+func (t Tag) Panics() int { return int(t >> 11 & MaxPanics) }
+
+// ID returns the number of the site or the class.
+func (t Tag) ID() uint32 { return uint32(t >> 13) }
+
+// OnStack is the high word of the address of an object on a goroutine's stack. The low word is its depth there.
+const OnStack = 1<<32 - 1
+
+// A definition is text, in parts. That of a site is its class's number, its file, and what the compiler wrote:
+// the role, the number of the function, the depth in it, the number in the file, the line, the name, the value
+// and the callee. That of a class is the compiler's name and path, and then, for each field that is recorded,
+// its encoding and what the compiler wrote: its name, its route, whether it is recorded unasked, and its constants.
+const (
+	PartEnd  = "\x00"
+	FieldEnd = "\x01" // between the parts of one field
+)
+
+// The roles of a site.
+const (
+	RoleFunction = "function" // one object stands for all its calls
+	RoleMethod   = "method"   // it has a pointer receiver
+	RoleLiteral  = "literal"
+	RoleYield    = "yield" // the body of a loop over a function, which has an Enter and no Exit
+	RoleSelfCall = "self"
+	RoleCall     = "call"
+	RoleBranch   = "branch"
+	RoleLoop     = "loop"
+	RoleAction   = "action"
+)
+
+// An Encoding says how a field is recorded. The flags of a record come first, 32 in a word, and then the others.
+type Encoding byte
+
+// The encodings.
+const (
+	Bool     Encoding = 'b' // a flag
+	NotNil   Encoding = 'p' // a flag
+	Int32    Encoding = 'i' // a word; also for smaller types
+	Uint32   Encoding = 'u'
+	Float32  Encoding = 'f'
+	Int64    Encoding = 'I' // two words
+	Uint64   Encoding = 'U'
+	Float64  Encoding = 'F'
+	String   Encoding = 's' // the length, or Unreadable, and the first StringBytes
+	NoRecord Encoding = '-'
+)
+
+// The limits of a recorded string.
+const (
+	StringBytes = 48
+	Unreadable  = 1<<32 - 1
+)
+
+// Words returns the size of a value, which is 0 for a flag.
+func (e Encoding) Words() int {
+	switch e {
+	case Int32, Uint32, Float32:
+		return 1
+	case Int64, Uint64, Float64:
+		return 2
+	case String:
+		return 1 + StringBytes/4
+	}
+	return 0
+}
