@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/xpath"
+	"github.com/heddle/heddle/driver/xpath/engine"
+	"github.com/heddle/heddle/driver/xpath/syntax"
+)
+
+func xpathCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "xpath",
+		Usage: "Find bugs in XPath processors by differential testing",
+		Description: "Engines for XPath 1.0: antchfx, antchfx(VERSION or FOLDER), goxpath, libxml2, JDK, PostgreSQL(USER,PASSWORD), Oracle(USER,PASSWORD).\n" +
+			"For 3.1: Saxon, BaseX, BaseX(USER,PASSWORD), eXist. For any other: exec(COMMAND).\n" +
+			"A password can come from HEDDLE_<ENGINE>_PASSWORD. XPress's options take one dash or two.\n\n" +
+			"Example: heddle xpath --test 'antchfx(v1.3.5);libxml2' --budget 30s --report findings.json",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "test", Usage: "the `ENGINES` to test, with semicolons between", DefaultText: engine.Antchfx},
+			&cli.StringFlag{Name: "log", Usage: "append each finding, as it was generated, to `FILE` in XPress's format"},
+			&cli.IntFlag{Name: "round", Value: 20, Usage: "generate `N` documents"},
+			&cli.IntFlag{Name: "xpath", Value: 200, Usage: "generate `N` queries for each document"},
+			&cli.IntFlag{Name: "section", Value: 4, Usage: "give a path at most `N` sections"},
+			&cli.IntFlag{Name: "node", Value: 50, Usage: "give each document `N` elements"},
+			&cli.IntFlag{Name: "standard", Usage: "the `VERSION` of XPath: 1 or 3", DefaultText: "that of the engines"},
+			&cli.StringFlag{Name: "default", Usage: "the `ENGINE` that steers XPath 3.1", DefaultText: "Saxon if it is tested"},
+			&cli.Uint64Flag{Name: "seed", Usage: "the same `N` gives the same run", DefaultText: "random"},
+			&cli.DurationFlag{Name: "budget", Usage: "stop after this `TIME`; without --round, go on until then", DefaultText: "none"},
+			&cli.BoolFlag{Name: "unguided", Usage: "do not let a Go engine's coverage steer the generator"},
+			&cli.BoolFlag{Name: "verbose", Usage: "print each document and query"},
+			&cli.StringFlag{Name: "out", Value: filepath.Join(".heddle", "xpath"), Usage: "write ready tests for Go engines to `DIR`"},
+			xpathTimeoutFlag(), shardFlag(), reportFlag(),
+		},
+		Subcommands: []*cli.Command{xpathEvalCommand()},
+		Action:      runXPath,
+	}
+}
+
+func xpathTimeoutFlag() cli.Flag {
+	return &cli.DurationFlag{Name: "timeout", Value: 10 * time.Second, Usage: "take an engine to hang if one answer takes this `TIME`"}
+}
+
+func runXPath(c *cli.Context) error {
+	if c.NArg() > 0 {
+		// The word is not quoted, since it may be part of a password.
+		return errors.New("xpath takes no arguments; put a list of engines in quotes after --test")
+	}
+	files, errFiles := reportFiles(c)
+	shard, errShard := report.ParseShard(c.String("shard"))
+	if err := errors.Join(errFiles, errShard); err != nil {
+		return err
+	}
+	o := xpath.Options{
+		Test: c.String("test"), Default: c.String("default"), Standard: syntax.Standard(c.Int("standard")),
+		Rounds: c.Int("round"), Queries: c.Int("xpath"), Sections: c.Int("section"), Elements: c.Int("node"),
+		Seed: c.Uint64("seed"), Budget: c.Duration("budget"), Timeout: c.Duration("timeout"), Shard: shard, Guided: !c.Bool("unguided"),
+		Log: c.String("log"), Out: c.String("out"), Verbose: c.Bool("verbose"),
+	}
+	if !c.IsSet("seed") {
+		o.Seed = uint64(rand.Uint32())
+	}
+	if o.Budget > 0 && !c.IsSet("round") {
+		o.Rounds = 0
+	}
+	debug.SetGCPercent(800) // little is kept, and much is thrown away
+	r, err := xpath.Run(c.Context, o, os.Stdout, os.Stderr)
+	if r == nil {
+		return err
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "heddle:", err)
+	}
+	return conclude(r, files)
+}
+
+func xpathEvalCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "eval",
+		Usage:     "Evaluate one query on one engine",
+		ArgsUsage: "FILE QUERY",
+		Description: "Prints B:, D: or S: and a value, N: and nodes, or E: and an error. The query may use the prefixes\n" +
+			"that the document declares. Put -- before a query that starts with a dash.\n\n" +
+			"Example: heddle xpath eval --test antchfx doc.xml 'count(//a)'",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "test", Value: engine.Reference, Usage: "the `ENGINE`"},
+			xpathTimeoutFlag(),
+		},
+		Action: func(c *cli.Context) error {
+			args := c.Args().Slice()
+			if i := slices.Index(args, "--"); i >= 0 {
+				args = slices.Delete(args, i, i+1)
+			}
+			if len(args) != 2 {
+				return errors.New("eval takes a file and a query, as in: heddle xpath eval doc.xml '//a'")
+			}
+			answer, err := xpath.Eval(c.Context, c.String("test"), args[0], args[1], c.Duration("timeout"), os.Stderr)
+			if err == nil {
+				_, err = fmt.Println(answer)
+			}
+			return err
+		},
+	}
+}

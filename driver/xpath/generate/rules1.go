@@ -1,0 +1,55 @@
+package generate
+
+// rules1 returns the operators and functions of XPath 1.0. The first rule for each sort is the one that
+// remains when all are ruled out.
+func rules1() []rule {
+	return []rule{
+		call(boolean, 1.5, "boolean", anything),
+		call(boolean, 1.5, "not", boolean),
+		call(boolean, 2, "contains", text, needle),
+		call(boolean, 2, "starts-with", text, needle),
+		call(boolean, 0.6, "lang", language),
+		infix(boolean, 1, boolean, "and", boolean),
+		infix(boolean, 1, boolean, "or", boolean),
+		infix(boolean, 2, anything, "=", anything),
+		infix(boolean, 1.5, anything, "!=", anything),
+		infix(boolean, 0.8, anything, "<", anything),
+		infix(boolean, 0.8, anything, "<=", anything),
+		infix(boolean, 0.8, anything, ">", anything),
+		infix(boolean, 0.8, anything, ">=", anything),
+
+		call(number, 3, "count", nodes),
+		call(number, 1.5, "sum", nodes),
+		call(number, 2, "number", anything),
+		call(number, 0.4, "number"),
+		call(number, 1.5, "string-length", text),
+		call(number, 0.4, "string-length"),
+		call(number, 1, "floor", number),
+		call(number, 1, "ceiling", number),
+		call(number, 1.2, "round", number),
+		infix(number, 1, number, "+", number),
+		infix(number, 1, number, "-", number),
+		infix(number, 1, number, "*", number),
+		infix(number, 1, number, "div", number),
+		infix(number, 1.2, number, "mod", number),
+		negation(number),
+
+		call(text, 3, "string", anything),
+		call(text, 0.4, "string"),
+		call(text, 1.2, "concat", text, text),
+		call(text, 0.4, "concat", text, text, text),
+		call(text, 1, "substring", text, index),
+		call(text, 1.5, "substring", text, index, index),
+		call(text, 1, "substring-before", text, needle),
+		call(text, 1, "substring-after", text, needle),
+		call(text, 1, "normalize-space", text),
+		call(text, 0.4, "normalize-space"),
+		call(text, 1.2, "translate", text, needle, text),
+		call(text, 1, "name", nodes),
+		call(text, 0.6, "name"),
+		call(text, 0.7, "local-name", nodes),
+		call(text, 0.4, "local-name"),
+		call(text, 0.5, "namespace-uri", nodes),
+		call(text, 0.3, "namespace-uri"),
+	}
+}

@@ -1,0 +1,86 @@
+package xpath
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/heddle/heddle/driver/report"
+)
+
+// progress keeps the figures of a campaign, and shows them: on a terminal in one line that is rewritten,
+// and elsewhere in a line now and then.
+type progress struct {
+	out          io.Writer
+	engines      *lineup
+	terminal     bool
+	start, shown time.Time
+	width        int // of the line to overwrite
+
+	queries, nodeSets, nonEmpty int
+}
+
+func startProgress(out io.Writer, engines *lineup, seed uint64) *progress {
+	p := &progress{out: out, engines: engines, start: time.Now(), shown: time.Now()}
+	if file, ok := out.(*os.File); ok {
+		info, err := file.Stat()
+		p.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
+	}
+	var names []string
+	for _, e := range engines.engines {
+		names = append(names, e.Description)
+	}
+	judge := "the reference"
+	if engines.judge != nil {
+		judge = engines.judge.Description
+	}
+	p.print(fmt.Sprintf("XPath %s, seed %d: %s against %s", engines.standard, seed, strings.Join(names, "; "), judge), "\n")
+	return p
+}
+
+func (p *progress) count(q *probe) {
+	if p.queries++; q.want.OfNodes() {
+		if p.nodeSets++; len(q.want.Items) > 0 {
+			p.nonEmpty++
+		}
+	}
+}
+
+func (p *progress) found(c *cause) {
+	p.print(fmt.Sprintf("%.1fs, query %d: %s", time.Since(p.start).Seconds(), p.queries, c.message()), "\n")
+}
+
+func (p *progress) show(found *causes) {
+	interval, end := 10*time.Second, "\n"
+	if p.terminal {
+		interval, end = time.Second/5, "\r"
+	}
+	if time.Since(p.shown) >= interval {
+		p.shown = time.Now()
+		p.print(p.figures(found), end)
+	}
+}
+
+func (p *progress) finish(found *causes) { p.print(p.figures(found), "\n") }
+
+func (p *progress) figures(found *causes) string {
+	line := fmt.Sprintf("%d queries, %.0f/s, %.1f%% non-empty", p.queries,
+		float64(p.queries)/max(time.Since(p.start).Seconds(), 1e-3), percent(p.nonEmpty, p.nodeSets))
+	for _, e := range p.engines.all() {
+		if e.Statements > 0 {
+			line += fmt.Sprintf(", %.1f%% covered", percent(e.Reached, e.Statements))
+		}
+	}
+	return line + ", " + report.Plural(len(found.list), "finding")
+}
+
+func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+
+func (p *progress) print(line, end string) {
+	_, _ = fmt.Fprintf(p.out, "heddle: %-*s%s", p.width, line, end)
+	if p.width = 0; end == "\r" {
+		p.width = len(line)
+	}
+}
