@@ -92,7 +92,7 @@ func (cs *causes) resembling(d dispute) (best *cause) {
 	if d.symptom.telling() || d.symptom == accepts {
 		return cs.explaining(d)
 	}
-	features, longest := feature.Set(slices.Concat(feature.OfQuery(d.Query), feature.OfDocument(d.Doc.Markup))), 0
+	features, longest := slices.Concat(feature.OfQuery(d.Query), feature.OfDocument(d.Doc.Markup)), 0
 	for _, c := range cs.list {
 		for _, sign := range c.signs {
 			if c.related(d) && len(sign) > longest && sign.Within(features) {

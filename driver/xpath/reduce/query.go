@@ -50,7 +50,7 @@ func (r *Reducer) replacements(part *syntax.Expr, edits []edit) iter.Seq[*syntax
 // inner returns the expressions within a part. Only the whole query is worth replacing by distant ones.
 func (r *Reducer) inner(part *syntax.Expr) []*syntax.Expr {
 	if part == r.Query {
-		return slices.DeleteFunc(part.All()[1:], func(e *syntax.Expr) bool { return len(e.Args) == 0 && e.Kind != syntax.Call })
+		return slices.DeleteFunc(part.All()[1:], func(e *syntax.Expr) bool { return e.Kind == syntax.Context || e.Kind == syntax.Root })
 	}
 	list := slices.Clone(part.Args)
 	for _, a := range part.Args {
