@@ -20,6 +20,7 @@ func commands() []*cli.Command {
 		traceCommand(),
 		modelCommand(),
 		xpathCommand(),
+		reportCommand(),
 		versionCommand(),
 	}
 }

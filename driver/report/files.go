@@ -13,7 +13,10 @@ import (
 
 // formats holds the writer for each extension of a report file.
 var formats = map[string]func(io.Writer, *Report) error{
-	".json": writeJSON,
+	".html":  writeHTML,
+	".json":  writeJSON,
+	".sarif": writeSARIF,
+	".xml":   writeJUnit,
 }
 
 // Files are the files that a report goes to, each in the format of its extension.
@@ -32,9 +35,19 @@ func (files Files) Check() error {
 	return nil
 }
 
-// Write writes the report to each file.
+// Write writes the report to each file. In a GitHub Actions job it also annotates the findings, unless
+// they come from other reports.
 func (files Files) Write(r *Report) error {
 	r.Sort()
+	annotate := os.Getenv("GITHUB_ACTIONS") == "true" && !r.merged
+	if r.Folder == "" && (annotate || len(files) > 0) {
+		if err := r.Locate("."); err != nil {
+			return err
+		}
+	}
+	if annotate {
+		writeAnnotations(os.Stderr, r)
+	}
 	for _, name := range files {
 		var out bytes.Buffer
 		if err := formats[strings.ToLower(filepath.Ext(name))](&out, r); err != nil {

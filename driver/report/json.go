@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,7 +10,9 @@ import (
 	"github.com/heddle/heddle/runtime/record"
 )
 
-func writeJSON(w io.Writer, r *Report) error {
+func writeJSON(w io.Writer, r *Report) error { return encode(w, r) }
+
+func encode[T *Report | sarifLog](w io.Writer, r T) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
@@ -23,7 +26,7 @@ func Read(name string) (*Report, error) {
 		return nil, err
 	}
 	r := new(Report)
-	if err := json.Unmarshal(data, r); err != nil {
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), r); err != nil {
 		return nil, fmt.Errorf("%s is not a JSON report of heddle's: %w", name, err)
 	}
 	if r.Version != record.Version {

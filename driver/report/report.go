@@ -18,8 +18,47 @@ type Report struct {
 	Tests    []Test    `json:"tests"`
 	Summary  Summary   `json:"summary"`
 	Shard    Shard     `json:"shard,omitzero"`
+	// Folder is the root of the module or workspace within its repository; see [Report.Locate].
+	Folder   string    `json:"folder,omitempty"`
+	Outcomes []Outcome `json:"outcomes,omitempty"`
 
-	index map[identity]int
+	index  map[identity]int
+	merged bool
+}
+
+// An Outcome says how a top-level test ended or, without a test, a package.
+type Outcome struct {
+	Package string  `json:"package"`
+	Test    string  `json:"test,omitempty"`
+	Result  Result  `json:"result"`
+	Seconds float64 `json:"seconds,omitempty"`
+	Output  string  `json:"output,omitempty"` // of a failure; for a package that was left out, the reason
+}
+
+// A Result is the end of a test or a package.
+type Result string
+
+// The results.
+const (
+	Skipped   Result = "skip"
+	Passed    Result = "pass"
+	Failed    Result = "fail"
+	Unchecked Result = "unchecked" // it did not build, or did not start
+)
+
+// Count adds one thing with the given result.
+func (s *Summary) Count(r Result) {
+	switch r {
+	case Skipped:
+		s.Skipped++
+	case Unchecked:
+		s.Unchecked++
+	case Failed:
+		s.Failed++
+		s.Checked++
+	case Passed:
+		s.Checked++
+	}
 }
 
 // A Test says how far the schedules of one test were searched.
@@ -72,7 +111,9 @@ func (r *Report) Add(f Finding) {
 	}
 	f.Count = max(f.Count, 1)
 	if i, ok := r.index[identityOf(&f)]; ok {
-		r.Findings[i].Count += f.Count
+		if r.Findings[i].Count += f.Count; !f.Old() {
+			r.Findings[i].New = f.New
+		}
 		return
 	}
 	r.index[identityOf(&f)] = len(r.Findings)

@@ -12,7 +12,9 @@ func (r *Report) Distinct() []Finding {
 	index := map[place]int{}
 	for _, f := range r.Findings {
 		if i, ok := index[placeOf(&f)]; ok && f.File != "" {
-			distinct[i].Count += f.Count
+			if distinct[i].Count += f.Count; !f.Old() {
+				distinct[i].New = f.New
+			}
 		} else {
 			index[placeOf(&f)] = len(distinct)
 			distinct = append(distinct, f)
@@ -24,14 +26,18 @@ func (r *Report) Distinct() []Finding {
 // SummaryLine returns the line with which every checking command ends.
 func (r *Report) SummaryLine() string {
 	count := map[record.Severity]int{}
+	old, aside := 0, ""
 	for _, f := range r.Distinct() {
-		if f.New == nil || *f.New {
+		if f.Old() {
+			old++
+			aside = " (and " + Plural(old, "old finding") + ")"
+		} else {
 			count[f.Severity]++
 		}
 	}
 	s := r.Summary
-	return fmt.Sprintf("heddle: %s, %s; %s checked, %d skipped, %d could not be checked\n",
-		Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), Plural(s.Checked, s.Unit), s.Skipped, s.Unchecked)
+	return fmt.Sprintf("heddle: %s, %s%s; %s checked, %d skipped, %d could not be checked\n",
+		Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), aside, Plural(s.Checked, s.Unit), s.Skipped, s.Unchecked)
 }
 
 // Plural returns "1 thing" or "2 things".

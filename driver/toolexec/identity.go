@@ -2,6 +2,7 @@ package toolexec
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/heddle/heddle/driver/evolve/baseline"
 	"github.com/heddle/heddle/rewrite/goroot"
 )
 
@@ -57,8 +59,15 @@ func (c *call) compilerInputs(w io.Writer) error {
 // linkerInputs leaves heddle's own build out: that is in the ID of every archive that is linked.
 func (c *call) linkerInputs(w io.Writer) error {
 	list, err := c.linkedOptions("", true)
+	if err != nil {
+		return err
+	}
 	_, _ = io.WriteString(w, list.String())
-	return err
+	known, err := baseline.Load(c.project)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(w).Encode(known)
 }
 
 // ownBuild writes what identifies this executable. Every go command pays for it, so it is the start of

@@ -1,11 +1,13 @@
 package toolexec
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/heddle/heddle/driver/evolve/baseline"
 	"github.com/heddle/heddle/runtime"
 	"github.com/heddle/heddle/runtime/options"
 )
@@ -38,6 +40,11 @@ func (c *call) link() error {
 	if err != nil {
 		return err
 	}
+	known, err := baseline.Options(c.project, slices.Collect(maps.Keys(cfg.archives)))
+	if err != nil {
+		return err
+	}
+	list = append(known, list...)
 	args := append([]string{"-X", runtime.ImportPath + "/process.linked=" + list.String()}, c.args...)
 	args[slices.Index(args, "-importcfg")+1] = name
 	return c.finish(args)

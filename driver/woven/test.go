@@ -1,13 +1,17 @@
 package woven
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
@@ -21,7 +25,12 @@ type TestRun struct {
 	// Records holds a reader for each type of record other than findings. What it returns is shown in
 	// place of the record.
 	Records map[string]func(e gotool.Event, data []byte) (string, error)
+	// Hold keeps findings back for ShowRest, for a caller that has yet to tell old from new.
+	Hold bool
+	// ShowOld shows findings that the baseline has, too.
+	ShowOld bool
 
+	output map[[2]string][]byte // by package and top-level test, until it ends
 	render gotool.Renderer
 	shown  map[string]bool // headlines of the findings that were shown in full
 	inline bool            // the output of passing tests is shown too
@@ -34,6 +43,7 @@ func (j *Job) NewTestRun() *TestRun {
 	return &TestRun{
 		Report: report.New("package"),
 		render: gotool.NewRenderer(j.Args, j.Stdout, j.Stderr),
+		output: map[[2]string][]byte{},
 		shown:  map[string]bool{},
 		inline: j.Args.Bool("v") || j.Args.Bool("json"),
 		ran:    map[string]bool{},
@@ -47,7 +57,12 @@ func (j *Job) Test(ctx context.Context, run *TestRun) error {
 	if err != nil {
 		return err
 	}
-	cmd.Env, cmd.Stdout = Environ(j.Options.With(options.Records, "1")), nil
+	inbox, err := os.MkdirTemp("", "heddle-inbox")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(inbox) }()
+	cmd.Env, cmd.Stdout = append(Environ(j.Options.With(options.Records, "1")), record.InboxVar+"="+inbox, record.ChildVar+"="), nil
 	events, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -69,13 +84,14 @@ func (j *Job) Test(ctx context.Context, run *TestRun) error {
 
 // Handle takes one event.
 func (r *TestRun) Handle(e gotool.Event) {
-	if e.Ends() && e.Test == "" {
-		r.count(e)
+	if e.Ends() {
+		r.end(e)
 	} else if e.Action == "run" || strings.HasPrefix(e.Output, "PASS") || strings.HasPrefix(e.Output, "FAIL\n") {
 		r.ran[e.Package] = true
 	}
 	indent, rest, isRecord := strings.Cut(e.Output, record.Marker)
 	if !isRecord {
+		r.keep(e)
 		r.render(e)
 		return
 	}
@@ -100,18 +116,40 @@ func (r *TestRun) Handle(e gotool.Event) {
 	}
 }
 
-func (r *TestRun) count(e gotool.Event) {
-	switch s := &r.Report.Summary; {
-	case e.FailedBuild != "" || e.Action == "fail" && !r.ran[e.Package]:
-		s.Unchecked++
-	case !r.ran[e.Package]:
-		s.Skipped++
-	case e.Action == "fail":
-		s.Failed++
-		fallthrough
-	default:
-		s.Checked++
+// keptOutput is how much of the end of a failed test's output goes into the report.
+const keptOutput = 16 << 10
+
+func (r *TestRun) keep(e gotool.Event) {
+	if e.Action != "output" || strings.HasPrefix(e.Output, "=== ") {
+		return
 	}
+	test, _, _ := strings.Cut(e.Test, "/")
+	key := [2]string{e.Package, test}
+	kept := append(r.output[key], e.Output...)
+	r.output[key] = kept[max(len(kept)-keptOutput, 0):]
+}
+
+func (r *TestRun) end(e gotool.Event) {
+	if strings.Contains(e.Test, "/") {
+		return
+	}
+	o := report.Outcome{Package: e.Package, Test: e.Test, Result: report.Result(e.Action)}
+	if e.Elapsed != nil {
+		o.Seconds = *e.Elapsed
+	}
+	if e.Action == "fail" {
+		o.Output = string(r.output[[2]string{e.Package, e.Test}])
+	}
+	delete(r.output, [2]string{e.Package, e.Test})
+	if e.Test == "" {
+		if e.FailedBuild != "" || e.Action == "fail" && !r.ran[e.Package] {
+			o.Result = report.Unchecked
+		} else if !r.ran[e.Package] {
+			o.Result = report.Skipped
+		}
+		r.Report.Summary.Count(o.Result)
+	}
+	r.Report.Outcomes = append(r.Report.Outcomes, o)
 }
 
 func (r *TestRun) finding(e gotool.Event, data []byte) (string, error) {
@@ -119,9 +157,9 @@ func (r *TestRun) finding(e gotool.Event, data []byte) (string, error) {
 	if err := json.Unmarshal(data, &f); err != nil {
 		return "", err
 	}
-	f.Package = e.Package
+	f.Package, f.Test = e.Package, cmp.Or(f.Test, e.Test) // a child process does not know its test
 	r.Report.Add(f)
-	if !f.Fails() && !r.inline {
+	if r.Hold || f.Old() || !f.Fails() && !r.inline {
 		return "", nil // ShowRest has it
 	}
 	return r.text(f), nil
@@ -145,8 +183,41 @@ func uncounted(f report.Finding) string {
 func (r *TestRun) ShowRest(w io.Writer) {
 	r.Report.Sort()
 	for _, f := range r.Report.Distinct() {
-		if !r.shown[uncounted(f)] {
+		if !r.shown[uncounted(f)] && (r.ShowOld || !f.Old()) {
 			_, _ = io.WriteString(w, r.text(f))
+		}
+	}
+}
+
+// ShowFailures prints, as failures of their tests, the errors that were held back.
+func (r *TestRun) ShowFailures() {
+	r.Report.Sort()
+	texts := map[[2]string]string{}
+	var order [][2]string
+	for _, f := range r.Report.Findings {
+		if test, _, _ := strings.Cut(f.Test, "/"); f.Fails() {
+			key := [2]string{f.Package, cmp.Or(test, "TestMain")}
+			if texts[key] == "" {
+				order = append(order, key)
+			}
+			texts[key] += r.text(f)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
+	for i, key := range order {
+		pkg, test := key[0], key[1]
+		emit := func(action, test, output string) {
+			r.render(gotool.Event{Time: time.Now().Format(time.RFC3339Nano), Action: action, Package: pkg, Test: test, Output: output})
+		}
+		emit("run", test, "")
+		emit("output", test, "--- FAIL: "+test+" (0.00s)\n")
+		for line := range strings.Lines(texts[key]) {
+			emit("output", test, "    "+line)
+		}
+		emit("fail", test, "")
+		if i+1 == len(order) || order[i+1][0] != pkg {
+			emit("output", "", "FAIL\t"+pkg+"\t[new findings]\n")
+			emit("fail", "", "")
 		}
 	}
 }

@@ -20,6 +20,10 @@ func Monitor() Set {
 
 		{"sync", "Once.doSlow", Entry, "heddleOnce(1); defer heddleOnce(-1)"},
 
+		{"os", "StartProcess", Entry, "attr = heddleAdopt(name, attr)"},
+		{"os", "Getenv", Entry, "heddleNoteEnv(key)"},
+		{"os", "LookupEnv", Entry, "heddleNoteEnv(key)"},
+
 		{"testing", "common", LastField, "heddleMonitor heddleState"},
 		{"testing", "tRunner", Entry, "heddleBegin(t)"},
 		{"testing", "tRunner", Before("t.report"), "heddleEnd(t)"},

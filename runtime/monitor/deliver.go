@@ -8,7 +8,7 @@ import (
 )
 
 // How findings leave the process. A test binary holds each back for the end of its test. Any other program
-// prints errors at once, and keeps its exit code.
+// prints errors at once, and keeps its exit code. Under the wrapper, a test's child prints nothing: see child.go.
 
 // The flags by which a test binary knows who started it. Its own children inherit HEDDLE but not these,
 // and so their output has no records in it.
@@ -28,12 +28,19 @@ func hasArg(want string) bool {
 
 func isTest() bool { return process.Code.UnderTest() != "" }
 
+func printsRecords() bool {
+	return process.Options.Get(options.Records) != "" && hasArg(startedForEvents) && !isChild()
+}
+
+// FailsTests reports whether an error fails the test that it belongs to.
+func FailsTests() bool { return process.Options.Get(options.Tolerate) == "" && !isChild() }
+
 // Render returns a finding as a test binary prints it: a record for the wrapper, or text, or nothing.
 func Render(f *record.Finding, verbose bool) string {
 	switch {
-	case process.Options.Get(options.Records) != "" && hasArg(startedForEvents):
+	case printsRecords():
 		return record.Line(record.FindingType, f.JSON())
-	case f.Fails() || verbose:
+	case !isChild() && (f.Fails() || verbose && !f.Old()):
 		return f.Text()
 	}
 	return ""
@@ -47,12 +54,12 @@ func Announce(g *Goroutine) {
 	Fresh(func(f *record.Finding) string {
 		if changed = true; isTest() {
 			return Render(f, false)
-		} else if f.Fails() {
+		} else if f.Fails() && !isChild() {
 			host.Print(f.Text())
 		}
 		return ""
 	})
-	if changed && !isTest() {
+	if changed && (!isTest() || isChild()) {
 		writeReport(Waiting())
 	}
 }
@@ -62,13 +69,16 @@ var delivered []record.Finding
 
 // Keep adds findings that a test has taken to the report file. Callers exclude each other.
 func Keep(findings []record.Finding) {
-	if len(findings) > 0 && process.Options.Get(options.Report) != "" {
+	if len(findings) > 0 && (process.Options.Get(options.Report) != "" || isChild()) {
 		delivered = append(delivered, findings...)
 		writeReport(nil)
 	}
 }
 
 func writeReport(more []record.Finding) {
+	if isChild() {
+		leaveForParent(append(more, delivered...))
+	}
 	name := process.Options.Get(options.Report)
 	if name == "" {
 		return
@@ -105,13 +115,15 @@ func Finish(g *Goroutine, code int, mainReturned bool) int {
 		return code
 	}
 	g.Mute(1)
-	findings, failed := Take(nil), false
+	findings := Take(nil)
+	records, failed := FromChildren(nil)
+	host.Print(records + envRecord())
 	for i := range findings {
 		host.Print(Render(&findings[i], Tests.Verbose))
 		failed = failed || findings[i].Fails()
 	}
 	writeReport(findings)
-	if failed && code == 0 && (Tests.Finished || hasArg(startedByGoTest)) {
+	if failed && FailsTests() && code == 0 && (Tests.Finished || hasArg(startedByGoTest)) {
 		host.Print("FAIL\n")
 		return 1
 	}

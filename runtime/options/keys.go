@@ -28,6 +28,15 @@ const (
 	UnderTest = "under-test" // the import path of the package under test
 )
 
+// Keys that the driver sets when it checks a change.
+const (
+	Known       = "known"        // one for each finding of the baseline: spec:severity:first-last:file
+	Tolerate    = "tolerate"     // findings fail no test, because the driver has yet to tell old from new
+	NoteEnv     = "note-env"     // a test binary says which environment variables it has read
+	Track       = "track"        // one for each file whose objects are tracked: first-last,first-last:file
+	NoLibraries = "no-libraries" // objects that other modules make are not tracked
+)
+
 // Public lists the keys that users set.
 var Public = []string{
 	Trace, TraceFields, TraceTypes, TraceLimit, TraceClock,
@@ -36,6 +45,7 @@ var Public = []string{
 
 var private = []string{
 	Records, Root, Module, UnderTest,
+	Known, Tolerate, NoteEnv, Track, NoLibraries,
 }
 
 // Check returns an error if key is unknown.

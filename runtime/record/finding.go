@@ -56,11 +56,14 @@ type Finding struct {
 	Advice   string   `json:"advice,omitempty"`
 	Replay   string   `json:"replay,omitempty"`
 
+	// New is false for a finding that the baseline has, and nil if there is no baseline.
+	New *bool `json:"new,omitempty"`
+
 	// Only the driver sets the rest.
-	New      *bool  `json:"new,omitempty"`
-	Engine   string `json:"engine,omitempty"`
-	Document string `json:"document,omitempty"`
-	Query    string `json:"query,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Engine      string `json:"engine,omitempty"`
+	Document    string `json:"document,omitempty"`
+	Query       string `json:"query,omitempty"`
 }
 
 // A Step is one event on the way to a finding.
@@ -70,8 +73,11 @@ type Step struct {
 	What string `json:"what"`
 }
 
+// Old reports whether the baseline has the finding.
+func (f *Finding) Old() bool { return f.New != nil && !*f.New }
+
 // Fails reports whether the finding makes the run fail.
-func (f *Finding) Fails() bool { return f.Severity == Error && (f.New == nil || *f.New) }
+func (f *Finding) Fails() bool { return f.Severity == Error && !f.Old() }
 
 // Headline returns the first line of the finding's text, in the form of a compiler error.
 func (f *Finding) Headline() string {
@@ -82,6 +88,9 @@ func (f *Finding) Headline() string {
 	line := string(f.Severity) + ": " + f.Message + " (" + name + ")"
 	if f.File != "" {
 		line = position(f.File, f.Line) + ": " + line
+	}
+	if f.Old() {
+		line += " [old]"
 	}
 	if f.Count > 1 {
 		line += " [" + text.Itoa(f.Count) + " times]"

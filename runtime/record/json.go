@@ -9,6 +9,16 @@ const Marker = "\x1fheddle/1 "
 // FindingType is the type of the record that holds a Finding.
 const FindingType = "finding"
 
+// EnvType is the type of the record that lists the environment variables which a test binary has read.
+const EnvType = "env"
+
+// Variables through which the findings of a test's child processes reach the wrapper. They are apart from
+// HEDDLE, which is a key of the test cache.
+const (
+	InboxVar = "HEDDLE_INBOX" // set by the wrapper: a folder for such findings
+	ChildVar = "HEDDLE_CHILD" // set by a test for its child: the folder in which to leave them
+)
+
 // Line returns the line that carries a record through a test's output.
 func Line(recordType, json string) string { return Marker + recordType + " " + json + "\n" }
 
@@ -84,6 +94,9 @@ func (f *Finding) JSON() string {
 	o.String("detail", f.Detail)
 	o.String("advice", f.Advice)
 	o.String("replay", f.Replay)
+	if f.Old() {
+		o.Raw("new", "false")
+	}
 	return o.JSON()
 }
 

@@ -56,7 +56,11 @@ func heddleEnd(t *T) {
 	}
 	state.test.End(heddleCurrent(), t.Skipped() || t.Failed() && !state.byHeddle.Load(), !state.shared)
 	findings := heddlemonitor.Take(state.test)
-	if len(findings) > 0 && heddleShow(t.Output(), findings) {
+	records, failed := heddlemonitor.FromChildren(state.test)
+	if records != "" {
+		io.WriteString(t.Output(), records)
+	}
+	if failed = len(findings) > 0 && heddleShow(t.Output(), findings) || failed; failed && heddlemonitor.FailsTests() {
 		for c := &t.common; c != nil; c = c.parent {
 			c.heddleMonitor.byHeddle.Store(true)
 		}
@@ -105,5 +109,5 @@ func heddleFinished() bool {
 	if pc, _, _, _ := runtime.Caller(2); runtime.FuncForPC(pc).Name() == "main.main" {
 		heddlemonitor.JudgeRest(heddleCurrent())
 	}
-	return heddleShow(os.Stdout, heddlemonitor.Take(nil))
+	return heddleShow(os.Stdout, heddlemonitor.Take(nil)) && heddlemonitor.FailsTests()
 }

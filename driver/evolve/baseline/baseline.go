@@ -1,0 +1,185 @@
+// Package baseline recognises the findings of one version of the code in another.
+//
+// An [Entry] names a finding by its spec, its declaration and the tokens of its statement, and never by
+// its line. [Tree.Resolve] finds that statement in another version. Both heddle/baseline.json and --vms go
+// through it.
+package baseline
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/heddle/heddle/driver/evolve/source"
+	"github.com/heddle/heddle/runtime/record"
+)
+
+// An Entry is a finding apart from its position.
+type Entry struct {
+	Fingerprint string          `json:"fingerprint"`
+	Spec        string          `json:"spec"`
+	Severity    record.Severity `json:"severity"`
+	File        string          `json:"file"`
+	Declaration string          `json:"declaration,omitempty"`
+	Statement   string          `json:"statement,omitempty"`
+	Body        string          `json:"body,omitempty"` // follows a declaration to a new name or folder
+	Twin        *Twin           `json:"twin,omitempty"`
+	Line        int             `json:"line,omitempty"` // only outside the user's Go files, as in another module
+}
+
+// A Twin tells a statement from equal ones in its declaration.
+type Twin struct {
+	Index  int       `json:"index"`
+	Of     int       `json:"of"`
+	Around [2]string `json:"around"`
+}
+
+// Describe returns the entry for a finding that was made in this tree.
+func (t *Tree) Describe(f *record.Finding) Entry {
+	e := Entry{Spec: cmp.Or(f.Spec, string(f.Kind)), Severity: f.Severity, File: f.File}
+	var called string
+	for _, step := range f.Trail {
+		if step.File == f.File && step.Line == f.Line {
+			called = step.What[strings.LastIndexByte(step.What, '.')+1:]
+		}
+	}
+	s := t.at(f.File, f.Line, called)
+	if s == nil {
+		e.Line = f.Line
+		e.Fingerprint = source.Digest(e.Spec, f.File, strconv.Itoa(f.Line))
+		if f.File == "" {
+			e.Fingerprint = source.Digest(e.Spec, f.Package, f.Test, f.Engine, f.Query, f.Message)
+		}
+		return e
+	}
+	twins := s.in.twins(s.text)
+	e.Declaration, e.Statement, e.Body = s.in.name, s.text, s.in.body
+	e.Twin = &Twin{slices.Index(twins, s), len(twins), s.around()}
+	home := path.Dir(f.File)
+	if s.in.name == "init" || s.in.name == "_" { // a package may have many
+		home = f.File
+	}
+	e.Fingerprint = source.Digest(e.Spec, home, s.in.name, s.text, strconv.Itoa(e.Twin.Index))
+	return e
+}
+
+// Distinct sorts entries, and keeps the most severe one for each statement and spec.
+func Distinct(entries []Entry) []Entry {
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Declaration, b.Declaration), cmp.Compare(a.Spec, b.Spec),
+			cmp.Compare(a.Fingerprint, b.Fingerprint), cmp.Compare(a.Body, b.Body), cmp.Compare(a.Severity, b.Severity))
+	})
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Fingerprint == b.Fingerprint && a.File == b.File && a.Body == b.Body })
+}
+
+// A Place is where an entry is in a tree. Without a file, the entry's statement is gone.
+type Place struct {
+	Entry       Entry
+	File        string
+	First, Last int
+}
+
+// Covers reports whether a finding is the one that the place stands for. A warning does not excuse an error.
+func (p *Place) Covers(f *record.Finding) bool {
+	return p.File != "" && p.File == f.File && p.Entry.Spec == f.Spec && p.First <= f.Line && f.Line <= p.Last &&
+		(p.Entry.Severity == record.Error || f.Severity == record.Warning)
+}
+
+// Resolve returns the place of each of some distinct entries. No two of one spec get the same statement. A
+// declaration that has left its folder is looked for in the given ones.
+func (t *Tree) Resolve(entries []Entry, folders []string) []Place {
+	type match struct {
+		entry int
+		to    *statement
+		score int
+	}
+	var matches []match
+	places := make([]Place, len(entries))
+	for i, e := range entries {
+		if places[i].Entry = e; e.Twin == nil {
+			places[i] = Place{e, e.File, e.Line, e.Line}
+			continue
+		}
+		for _, d := range t.homes(e, folders) {
+			twins := d.twins(e.Statement)
+			for index, s := range twins {
+				if score := e.likeness(s, index, len(twins)); score > 0 {
+					matches = append(matches, match{i, s, score})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return b.score - a.score })
+	type claim struct {
+		spec string
+		on   *statement
+	}
+	taken := map[claim]bool{}
+	for _, m := range matches {
+		if p := &places[m.entry]; p.File == "" && !taken[claim{p.Entry.Spec, m.to}] {
+			p.File, p.First, p.Last = m.to.file, m.to.first, m.to.last
+			taken[claim{p.Entry.Spec, m.to}] = true
+		}
+	}
+	return places
+}
+
+// likeness scores one of n equal statements as the one that e means. Where some have gone, a statement
+// whose neighbours are all different is taken for one of the others.
+func (e Entry) likeness(s *statement, index, n int) int {
+	around := s.around()
+	score := 4*one(around[0] == e.Twin.Around[0]) + 4*one(around[1] == e.Twin.Around[1])
+	if n < e.Twin.Of && score == 0 {
+		return 0
+	}
+	return 1 + score + 6*one(n == e.Twin.Of && index == e.Twin.Index) + 16*one(s.in.body == e.Body)
+}
+
+// homes returns the declarations that may be the entry's: those of its name in its file, or else in its
+// folder, or else those with the same body, or of the same name in a file that has moved.
+func (t *Tree) homes(e Entry, folders []string) []*declaration {
+	named := func(d *declaration) bool { return d.name == e.Declaration }
+	if e.Declaration == "init" || e.Declaration == "_" {
+		named = func(d *declaration) bool { return d.name == e.Declaration && len(d.twins(e.Statement)) > 0 }
+	}
+	if found := t.search([]string{e.File}, named); found != nil {
+		return found
+	}
+	siblings := t.goFiles(path.Dir(e.File))
+	if found := t.search(siblings, named); found != nil {
+		return found
+	}
+	_, err := os.Stat(t.path(e.File))
+	same := func(d *declaration) bool {
+		return d.body == e.Body || err != nil && named(d) && path.Base(d.statements[0].file) == path.Base(e.File)
+	}
+	found := t.search(siblings, same)
+	for i := 0; found == nil && i < len(folders); i++ {
+		found = t.search(t.goFiles(folders[i]), same)
+	}
+	return found
+}
+
+func (t *Tree) search(files []string, wanted func(*declaration) bool) (found []*declaration) {
+	for _, file := range files {
+		for _, d := range t.declarations(file) {
+			if wanted(d) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
+}
+
+// Folders returns the folders that hold findings.
+func Folders(findings []record.Finding) []string {
+	var folders []string
+	for _, f := range findings {
+		folders = append(folders, path.Dir(f.File))
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}

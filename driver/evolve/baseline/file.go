@@ -1,0 +1,107 @@
+package baseline
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/heddle/heddle/driver/project"
+	"github.com/heddle/heddle/runtime/options"
+)
+
+// FileName is the name of the baseline in a heddle folder.
+const FileName = "baseline.json"
+
+const version = 1
+
+type file struct {
+	Version  int     `json:"version"`
+	Findings []Entry `json:"findings"`
+}
+
+// Load returns the entries of the project's baseline. In a workspace, those of its modules count too.
+func Load(proj *project.Project) ([]Entry, error) {
+	files, err := proj.Files(FileName)
+	var all []Entry
+	for _, f := range files {
+		if !strings.EqualFold(path.Base(f.Name), FileName) {
+			continue
+		}
+		var stored file
+		if err := json.Unmarshal(bytes.TrimPrefix(f.Text, []byte("\uFEFF")), &stored); err != nil {
+			return nil, fmt.Errorf("%s is damaged: %w; restore it, or write it again with heddle baseline", f.Name, err)
+		}
+		if stored.Version != version {
+			return nil, fmt.Errorf("%s has format %d, and this heddle reads format %d; write it again with heddle baseline", f.Name, stored.Version, version)
+		}
+		for _, e := range stored.Findings {
+			if e.Twin != nil { // in the user's code
+				e.File = path.Join(path.Dir(path.Dir(f.Name)), e.File)
+			}
+			all = append(all, e)
+		}
+	}
+	return Distinct(all), err
+}
+
+// Save replaces the baseline at the project's root, and returns its name.
+func Save(proj *project.Project, entries []Entry) (string, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(file{version, Distinct(append([]Entry{}, entries...))}); err != nil {
+		return "", err
+	}
+	name := filepath.Join(proj.Root, "heddle", FileName)
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return "", err
+	}
+	if err := atomic.WriteFile(name, &out); err != nil {
+		return "", err
+	}
+	return proj.Rel(name), os.Chmod(name, 0o644)
+}
+
+// Options returns the baseline as the run-time options of a program that is made of the given packages.
+func Options(proj *project.Project, packages []string) (options.List, error) {
+	entries, err := Load(proj)
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	modules, err := proj.Modules()
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	for _, m := range modules {
+		for _, pkg := range packages {
+			if rest, ok := strings.CutPrefix(pkg+"/", m.Path+"/"); ok {
+				folders = append(folders, path.Join(proj.Rel(m.Dir), rest), path.Join(proj.Rel(m.Dir), strings.TrimSuffix(rest, "_test/")))
+			}
+		}
+	}
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	tree := NewTree(proj.Root)
+	if !slices.ContainsFunc(packages, func(pkg string) bool { return strings.HasPrefix(pkg, "command-line-arguments") }) {
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { // a link should not pay for code that it leaves out
+			_, err := os.Stat(tree.path(e.File))
+			return err == nil && e.Twin != nil && !slices.Contains(folders, path.Dir(e.File))
+		})
+	}
+	var list options.List
+	for _, p := range tree.Resolve(entries, folders) {
+		if p.File != "" {
+			list = append(list, options.Option{Key: options.Known, Value: fmt.Sprintf("%s:%s:%d-%d:%s", p.Entry.Spec, p.Entry.Severity, p.First, p.Last, p.File)})
+		}
+	}
+	return list, nil
+}

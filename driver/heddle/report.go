@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/driver/report"
+)
+
+func reportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "report",
+		Usage:     "Merge JSON reports of shards and modules, and convert them",
+		ArgsUsage: "REPORT.json...",
+		Description: "The exit code is that of one whole run. It is 2, and nothing is written, if a shard is missing.\n\n" +
+			"Example: heddle report --report heddle.sarif --report junit.xml shard-*.json",
+		Flags: []cli.Flag{reportFlag()},
+		Action: func(c *cli.Context) error {
+			if c.NArg() == 0 {
+				return errors.New("name the JSON reports to read, as in: heddle report --report all.sarif shard-*.json")
+			}
+			files, err := reportFiles(c)
+			if err != nil {
+				return err
+			}
+			whole, err := report.Merge(c.Args().Slice())
+			if err != nil {
+				return err
+			}
+			whole.Sort()
+			for _, f := range whole.Distinct() {
+				if !f.Old() {
+					fmt.Print(f.Text())
+				}
+			}
+			for _, o := range whole.Outcomes {
+				if o.Test == "" && (o.Result == report.Failed || o.Result == report.Unchecked) {
+					fmt.Printf("FAIL\t%s\n", o.Package)
+				}
+			}
+			return conclude(whole, files)
+		},
+	}
+}

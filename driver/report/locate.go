@@ -1,0 +1,43 @@
+package report
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/heddle/heddle/driver/evolve/baseline"
+	"github.com/heddle/heddle/driver/project"
+)
+
+// Locate ties the report to the project around dir: it notes the project's folder within its repository, and
+// gives a fingerprint to each finding that has none. [Files.Write] does so for the current folder by default.
+func (r *Report) Locate(dir string) error {
+	proj, err := project.Find(dir)
+	if err != nil {
+		return err
+	}
+	r.Folder = "."
+	for top := proj.Root; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
+			rel, _ := filepath.Rel(top, proj.Root) // top is above the root
+			r.Folder = filepath.ToSlash(rel)
+			break
+		}
+	}
+	tree := baseline.NewTree(proj.Root)
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Fingerprint == "" {
+			f.Fingerprint = tree.Describe(f).Fingerprint
+		}
+	}
+	return nil
+}
+
+// inRepository returns a finding's file as the repository names it. Files of other modules stay as they are.
+func (r *Report) inRepository(file string) string {
+	if file == "" || filepath.IsAbs(file) || strings.Contains(file, "@v") {
+		return file
+	}
+	return path.Join(r.Folder, file)
+}

@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/evolve/source"
+)
+
+// Merge reads JSON reports and makes one of them. It refuses if a shard is missing. If the reports are of
+// several modules, the result names files from the top of their repository.
+func Merge(names []string) (*Report, error) {
+	var parts []*Report
+	var files []os.FileInfo
+	for _, name := range names {
+		info, err := os.Stat(name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(files, func(seen os.FileInfo) bool { return os.SameFile(seen, info) }) {
+			continue
+		}
+		part, err := Read(name)
+		if err != nil {
+			return nil, err
+		}
+		if s := part.Shard; s != (Shard{}) && (s.Index < 1 || s.Index > s.Count) {
+			return nil, fmt.Errorf("%s is damaged: there is no shard %s", name, s)
+		}
+		parts, files = append(parts, part), append(files, info)
+	}
+	if err := checkShards(parts); err != nil {
+		return nil, err
+	}
+	whole := New("")
+	whole.Folder, whole.merged = ".", true
+	several := slices.ContainsFunc(parts, func(p *Report) bool { return p.Folder != parts[0].Folder })
+	for _, part := range parts {
+		if several {
+			part.rebase()
+		} else if part.Folder != "" {
+			whole.Folder = part.Folder
+		}
+		whole.include(part)
+	}
+	if whole.Summary.Unit == "" {
+		whole.Summary.Unit = "program" // only a program's own report has no summary
+	}
+	return whole, nil
+}
+
+// checkShards returns an error unless, in each piece of work that was divided, all shards came equally often.
+// They come more than once from a matrix that has other dimensions too.
+func checkShards(parts []*Report) error {
+	type work struct {
+		folder, unit string
+		count        int
+	}
+	seen := map[work]map[int]int{}
+	most := map[work]int{}
+	var order []work
+	for _, p := range parts {
+		w := work{p.Folder, p.Summary.Unit, p.Shard.Count}
+		if seen[w] == nil {
+			seen[w], order = map[int]int{}, append(order, w)
+		}
+		seen[w][p.Shard.Index]++
+		most[w] = max(most[w], seen[w][p.Shard.Index])
+	}
+	const named = 10
+	for _, w := range order {
+		var missing []string
+		for i := 1; i <= w.count && len(missing) < named; i++ {
+			if seen[w][i] < most[w] {
+				missing = append(missing, Shard{i, w.count}.String())
+			}
+		}
+		if len(missing) == 0 {
+			continue
+		}
+		where := ""
+		if w.folder != "" && w.folder != "." {
+			where = " in " + w.folder
+		}
+		return fmt.Errorf("the report of shard %s%s is missing, so some %ss were not checked", strings.Join(missing, ", "), where, w.unit)
+	}
+	return nil
+}
+
+// rebase makes the report's file names start at the top of the repository.
+func (r *Report) rebase() {
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		f.File, f.Fingerprint = r.inRepository(f.File), r.fingerprint(f)
+		for j := range f.Trail {
+			f.Trail[j].File = r.inRepository(f.Trail[j].File)
+		}
+	}
+	r.Folder = "."
+}
+
+// fingerprint returns one that is distinct in the whole repository.
+func (r *Report) fingerprint(f *Finding) string {
+	if r.Folder == "." || r.Folder == "" || f.Fingerprint == "" {
+		return f.Fingerprint
+	}
+	return source.Digest(r.Folder, f.Fingerprint)
+}
+
+func (r *Report) include(part *Report) {
+	for _, f := range part.Findings {
+		r.Add(f)
+	}
+	r.Tests, r.Outcomes = append(r.Tests, part.Tests...), append(r.Outcomes, part.Outcomes...)
+	sum, s := &r.Summary, part.Summary
+	sum.Checked, sum.Failed, sum.Skipped, sum.Unchecked = sum.Checked+s.Checked, sum.Failed+s.Failed, sum.Skipped+s.Skipped, sum.Unchecked+s.Unchecked
+	if sum.Unit == "" {
+		sum.Unit = s.Unit
+	} else if s.Unit != "" && s.Unit != sum.Unit {
+		sum.Unit = "item"
+	}
+}

@@ -1,0 +1,59 @@
+package monitor
+
+import (
+	"github.com/heddle/heddle/runtime/options"
+	"github.com/heddle/heddle/runtime/process"
+	"github.com/heddle/heddle/runtime/record"
+	"github.com/heddle/heddle/runtime/text"
+)
+
+// What a check of a change leaves out: findings that the baseline has, and objects that unaffected code makes.
+
+// known reports whether the baseline has the finding. A warning there does not excuse an error.
+func known(f *record.Finding) bool {
+	for _, entry := range process.Options.All(options.Known) {
+		spec, rest, _ := text.Cut(entry, ":")
+		severity, rest, _ := text.Cut(rest, ":")
+		lines, file, _ := text.Cut(rest, ":")
+		if spec == f.Spec && file == f.File && (severity == string(record.Error) || f.Severity == record.Warning) && among(lines, f.Line) {
+			return true
+		}
+	}
+	return false
+}
+
+// tracked reports whether objects are tracked whose first event is in the frame. It does not allocate.
+func tracked(f *frame) bool {
+	if f.origin != process.User {
+		return process.Options.Get(options.NoLibraries) == ""
+	}
+	narrowed := false
+	for _, o := range process.Options {
+		if o.Key == options.Track {
+			lines, file, _ := text.Cut(o.Value, ":")
+			if narrowed = true; text.HasSuffix(f.File, file) && among(lines, f.Line) {
+				return true
+			}
+		}
+	}
+	return !narrowed
+}
+
+// among reports whether a line is within ranges of the form first-last, with commas between them.
+func among(ranges string, line int) bool {
+	for ranges != "" {
+		var lines string
+		lines, ranges, _ = text.Cut(ranges, ",")
+		if first, last, _ := text.Cut(lines, "-"); decimal(first) <= line && line <= decimal(last) {
+			return true
+		}
+	}
+	return false
+}
+
+func decimal(digits string) (n int) {
+	for i := range len(digits) {
+		n = n*10 + int(digits[i]-'0')
+	}
+	return n
+}
