@@ -20,7 +20,11 @@ func commands() []*cli.Command {
 		traceCommand(),
 		modelCommand(),
 		xpathCommand(),
+		baselineCommand(),
 		reportCommand(),
+		impactedCommand(),
+		affectedSpecsCommand(),
+		cleanCommand(),
 		versionCommand(),
 	}
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/heddle/heddle/driver/evolve"
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/weave"
 	"github.com/heddle/heddle/driver/woven"
@@ -41,8 +43,8 @@ func testCommand() *cli.Command {
 		Name:        "test",
 		Usage:       "Run tests, and report the misuse of APIs that they reach",
 		ArgsUsage:   goArgs,
-		Description: "Example: heddle test --report findings.json -race ./...",
-		Flags:       append(specFlags(), reportFlag()),
+		Description: "Example: heddle test --report findings.json -race ./...\nIn a pull request: heddle test --rps --vms ./...",
+		Flags:       slices.Concat(specFlags(), []cli.Flag{reportFlag(), shardFlag()}, techniqueFlags()),
 		Action: func(c *cli.Context) error {
 			job := newJob(c, "test")
 			if job.Args.Bool("c") || job.Args.Bool("n") {
@@ -52,12 +54,15 @@ func testCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			run := job.NewTestRun()
-			if err := job.Test(c.Context, run); err != nil {
+			o, err := changeOptions(c)
+			if err != nil {
 				return err
 			}
-			run.ShowRest(os.Stdout)
-			return conclude(run.Report, files)
+			r, err := evolve.Test(c.Context, job, o)
+			if err != nil {
+				return err
+			}
+			return conclude(r, files)
 		},
 	}
 }

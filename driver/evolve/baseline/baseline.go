@@ -55,12 +55,16 @@ func (t *Tree) Describe(f *record.Finding) Entry {
 		}
 		return e
 	}
-	twins := s.in.twins(s.text)
+	return s.entry(e.Spec, e.Severity)
+}
+
+func (s *statement) entry(spec string, severity record.Severity) Entry {
+	e, twins := Entry{Spec: spec, Severity: severity, File: s.file}, s.in.twins(s.text)
 	e.Declaration, e.Statement, e.Body = s.in.name, s.text, s.in.body
 	e.Twin = &Twin{slices.Index(twins, s), len(twins), s.around()}
-	home := path.Dir(f.File)
+	home := path.Dir(s.file)
 	if s.in.name == "init" || s.in.name == "_" { // a package may have many
-		home = f.File
+		home = s.file
 	}
 	e.Fingerprint = source.Digest(e.Spec, home, s.in.name, s.text, strconv.Itoa(e.Twin.Index))
 	return e
@@ -80,6 +84,18 @@ type Place struct {
 	Entry       Entry
 	File        string
 	First, Last int
+
+	at *statement
+}
+
+// Now returns the entry that a finding of some severity at this place would get.
+func (p *Place) Now(severity record.Severity) Entry {
+	if p.at != nil {
+		return p.at.entry(p.Entry.Spec, severity)
+	}
+	e := p.Entry
+	e.Severity = severity
+	return e
 }
 
 // Covers reports whether a finding is the one that the place stands for. A warning does not excuse an error.
@@ -100,7 +116,7 @@ func (t *Tree) Resolve(entries []Entry, folders []string) []Place {
 	places := make([]Place, len(entries))
 	for i, e := range entries {
 		if places[i].Entry = e; e.Twin == nil {
-			places[i] = Place{e, e.File, e.Line, e.Line}
+			places[i] = Place{e, e.File, e.Line, e.Line, nil}
 			continue
 		}
 		for _, d := range t.homes(e, folders) {
@@ -120,7 +136,7 @@ func (t *Tree) Resolve(entries []Entry, folders []string) []Place {
 	taken := map[claim]bool{}
 	for _, m := range matches {
 		if p := &places[m.entry]; p.File == "" && !taken[claim{p.Entry.Spec, m.to}] {
-			p.File, p.First, p.Last = m.to.file, m.to.first, m.to.last
+			*p = Place{p.Entry, m.to.file, m.to.first, m.to.last, m.to}
 			taken[claim{p.Entry.Spec, m.to}] = true
 		}
 	}

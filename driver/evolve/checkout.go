@@ -1,0 +1,116 @@
+package evolve
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"github.com/heddle/heddle/driver/evolve/source"
+	"github.com/heddle/heddle/driver/evolve/state"
+	"github.com/heddle/heddle/driver/woven"
+)
+
+// A checkout is a commit on disk, outside the user's tree.
+type checkout struct {
+	root   string
+	job    woven.Job // the check's job, moved here
+	remove func()
+}
+
+// checkoutsOf returns the folder for a project's checkouts. The build cache is keyed by folders, so it is the
+// same in every run.
+func checkoutsOf(store state.Folder) (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "heddle", "checkouts", source.Digest(string(store))), err
+}
+
+// checkOut writes a commit to the folder of a role, which it holds against other runs.
+func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, error) {
+	parent, err := checkoutsOf(c.store)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return nil, err
+	}
+	unlock, err := lockedfile.MutexAt(filepath.Join(parent, role+".lock")).Lock()
+	if err != nil {
+		return nil, err
+	}
+	from, work := c.revisions.root, os.Getenv("GOWORK")
+	t := &checkout{root: filepath.Join(parent, role, filepath.Base(from)), job: c.job}
+	t.remove = func() {
+		_, _ = os.RemoveAll(filepath.Dir(t.root)), os.Setenv("GOWORK", work) // the next run tries again
+		unlock()
+	}
+	move := func(path string) string {
+		if rest, ok := strings.CutPrefix(path+string(filepath.Separator), from+string(filepath.Separator)); ok {
+			return filepath.Join(t.root, rest)
+		}
+		return path
+	}
+	dir, err := filepath.Abs(c.job.Args.Dir())
+	if err == nil {
+		err = t.fill(ctx, c.revisions, commit)
+	}
+	if err == nil {
+		err = os.MkdirAll(move(dir), 0o777)
+	}
+	if err == nil {
+		err = os.Setenv("GOWORK", move(work))
+	}
+	if err != nil {
+		t.remove()
+		return nil, err
+	}
+	t.job.Args = t.job.Args.With("C", move(dir))
+	t.job.Args.Packages = slices.Clone(t.job.Args.Packages)
+	for i, pattern := range t.job.Args.Packages {
+		t.job.Args.Packages[i] = move(pattern)
+	}
+	return t, nil
+}
+
+// fill writes the commit's files, and lends it what a build needs and git does not have: ignored Go files,
+// which are usually generated, an ignored go.work, and submodules.
+func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error {
+	if err := os.RemoveAll(filepath.Dir(t.root)); err != nil {
+		return err
+	}
+	if err := r.repo.Export(ctx, commit, t.root); err != nil {
+		return err
+	}
+	ignored, err := r.repo.Ignored(ctx, "*.go", "*go.work", "*go.work.sum", ":(exclude,glob)**/vendor/**", ":(exclude,glob)**/.*/**")
+	if err != nil {
+		return err
+	}
+	for _, name := range ignored {
+		to := filepath.Join(t.root, name)
+		if _, err := os.Lstat(to); err == nil {
+			continue
+		}
+		text, err := os.ReadFile(filepath.Join(r.repo.Root, name))
+		if err != nil {
+			continue // a link that leads nowhere
+		}
+		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(to, text, 0o666); err != nil {
+			return err
+		}
+	}
+	if _, err := os.Stat(filepath.Join(t.root, ".gitmodules")); err == nil {
+		for _, name := range r.tracked {
+			from, to := filepath.Join(r.repo.Root, name), filepath.Join(t.root, name)
+			if inside, err := os.ReadDir(to); err == nil && len(inside) == 0 && os.Remove(to) == nil {
+				_ = os.Symlink(from, to) // otherwise the build says what it lacks
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package evolve
+
+import (
+	"context"
+	"slices"
+
+	"github.com/heddle/heddle/driver/evolve/impact"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/woven"
+	"github.com/heddle/heddle/runtime/options"
+	"github.com/heddle/heddle/specs"
+)
+
+// A plan says what to run.
+type plan struct {
+	job      woven.Job
+	specs    []*specs.Spec
+	listed   bool              // otherwise the packages are simply those of the job
+	packages []*impact.Package // to be built and tested
+	leftOut  []*impact.Package // of this shard, because the change cannot affect them
+	idle     []string          // tests that are skipped for the same reason
+	partial  bool              // some objects are not tracked
+	reads    reads
+	summary  []string
+}
+
+func (p *plan) runs() bool { return !p.listed || len(p.packages) > 0 }
+
+func (c *check) plan(ctx context.Context) (p *plan, err error) {
+	p = &plan{job: c.job, specs: c.enabled, listed: c.RPS || c.Shard.Count > 1, reads: reads{}}
+	if c.VMS {
+		p.job.Options = p.job.Options.With(options.Tolerate, "1")
+	}
+	if !p.listed {
+		return p, nil
+	}
+	if c.listing, err = impact.List(ctx, c.job.Args); err != nil {
+		return nil, err
+	}
+	if len(c.listing.Roots) == 0 {
+		p.listed = false // go test has the words for this
+		return p, nil
+	}
+	p.packages = shardOf(c.listing.Roots, c.Shard)
+	if c.RPS {
+		if err := c.selectAffected(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.packages) < len(c.listing.Roots) {
+		p.job.Args.Packages = paths(p.packages)
+	}
+	return p, nil
+}
+
+// shardOf deals out the packages that have tests, and then the others. It depends on nothing but the tree, so
+// that machines agree.
+func shardOf(roots []*impact.Package, shard report.Shard) (mine []*impact.Package) {
+	i := 0
+	for _, tested := range []bool{true, false} {
+		for _, p := range roots {
+			if p.HasTests() == tested {
+				if shard.Has(i) {
+					mine = append(mine, p)
+				}
+				i++
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(roots), func(p *impact.Package) bool { return !slices.Contains(mine, p) })
+}
+
+func paths(packages []*impact.Package) []string {
+	all := make([]string, len(packages))
+	for i, p := range packages {
+		all[i] = p.ImportPath
+	}
+	return all
+}
+
+// account adds to a report the packages that were left out.
+func (p *plan) account(r *report.Report) {
+	for _, pkg := range p.leftOut {
+		r.Summary.Count(report.Skipped)
+		r.Outcomes = append(r.Outcomes, report.Outcome{Package: pkg.ImportPath, Result: report.Skipped, Output: "the change cannot affect it"})
+	}
+}

@@ -1,0 +1,163 @@
+package evolve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/git"
+)
+
+// revisions are the two versions that are compared.
+type revisions struct {
+	repo *git.Repo
+	root string // where the new version is on disk
+	old  string // a commit; empty if there is none before the new version
+	name string // of old, for people
+	new  string // a commit, or git.WorkingTree
+
+	commit  string   // one that the new version equals, if any
+	tracked []string // in the working tree
+}
+
+// path returns the path on disk of a file of the new version.
+func (r *revisions) path(name string) string { return filepath.Join(r.root, filepath.FromSlash(name)) }
+
+// folder is the inverse of path.
+func (r *revisions) folder(dir string) string {
+	if rel, err := filepath.Rel(r.root, dir); err == nil {
+		dir = rel
+	}
+	return filepath.ToSlash(dir)
+}
+
+const fetchAdvice = "Fetch the history (git fetch --unshallow; in GitHub Actions, fetch-depth: 0), or name the baseline with --last-sha"
+
+func (c *check) findRevisions(ctx context.Context) (*revisions, error) {
+	repo, err := git.Open(ctx, c.job.Args.Dir())
+	if err != nil {
+		return nil, fmt.Errorf("a change is found with git: %w\nWithout git, heddle baseline tells old findings from new", err)
+	}
+	r := &revisions{repo: repo, root: repo.Root}
+	resolve := func(flag, revision string) (string, error) {
+		id, err := repo.Resolve(ctx, strings.TrimSpace(revision))
+		if err != nil && repo.Shallow(ctx) {
+			return "", fmt.Errorf("%s: %w, which is a shallow clone; fetch that commit", flag, err)
+		} else if err != nil {
+			return "", fmt.Errorf("%s: %w", flag, err)
+		}
+		return id, nil
+	}
+	head, _ := repo.Resolve(ctx, "HEAD") // a new repository has no commit
+	if c.NewSHA != "" {
+		if r.new, err = resolve("--new-sha", c.NewSHA); err != nil {
+			return nil, err
+		}
+		head, r.commit = r.new, r.new
+	} else if head != "" {
+		if r.tracked, err = repo.Tracked(ctx); err != nil {
+			return nil, err
+		}
+		differing, err := c.changedFiles(ctx, r, head)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(differing, func(name string) bool { return r.edited(ctx, head, name) }) {
+			r.commit = head
+		}
+	}
+	if c.LastSHA != "" {
+		r.name = c.LastSHA
+		r.old, err = resolve("--last-sha", c.LastSHA)
+	} else if head != "" {
+		err = r.findDefault(ctx, head)
+	}
+	return r, err
+}
+
+// edited reports whether a file that differs from a commit was changed by its author. An untracked file that
+// is not source may be what an earlier run wrote, and must not move the baseline of a retry.
+func (r *revisions) edited(ctx context.Context, commit, name string) bool {
+	if r.tracks(name) || slices.Contains([]string{".go", ".s", ".c", ".h", ".spec", ".mod"}, path.Ext(name)) && !strings.Contains("/"+name, "/testdata/") {
+		return true
+	}
+	removed, _ := r.repo.Read(ctx, commit, []string{name}) // after an error the baseline is only earlier
+	return len(removed) > 0
+}
+
+func (r *revisions) tracks(name string) bool {
+	_, found := slices.BinarySearch(r.tracked, name)
+	return found
+}
+
+// changedFiles returns the files in which the new version differs from a commit, without the command's reports.
+func (c *check) changedFiles(ctx context.Context, r *revisions, commit string) ([]string, error) {
+	files, err := r.repo.Changed(ctx, commit, r.new)
+	return slices.DeleteFunc(files, func(name string) bool {
+		return slices.ContainsFunc(c.Outputs, func(output string) bool {
+			output, err := filepath.Abs(output)
+			return err == nil && output == r.path(name)
+		})
+	}), err
+}
+
+// findDefault makes the baseline the merge base with the default branch or, on that branch, the latest commit
+// that differs from the new version.
+func (r *revisions) findDefault(ctx context.Context, head string) error {
+	branch, refs, err := r.repo.DefaultBranch(ctx)
+	if err != nil {
+		return err
+	} else if len(refs) == 0 {
+		return errors.New("there is no default branch to compare with: no origin/HEAD, main or master. " + fetchAdvice)
+	}
+	current := ""
+	if r.new == git.WorkingTree {
+		current = r.repo.Branch(ctx)
+	}
+	if current != branch {
+		var failure error
+		for _, ref := range refs { // the local branch may be behind the remote one, or ahead of it
+			base, err := r.repo.MergeBase(ctx, head, ref)
+			if failure = cmp.Or(failure, err); err == nil && (r.old == "" || r.precedes(ctx, r.old, base)) {
+				r.old, r.name = base, base[:shortID]+", the merge base with "+branch
+			}
+		}
+		if r.old == "" {
+			return failure
+		}
+		if r.old != head || current != "" { // a detached head on the default branch is how CI checks that branch
+			return nil
+		}
+	}
+	return r.findPrevious(ctx, head)
+}
+
+const shortID = 10
+
+func (r *revisions) precedes(ctx context.Context, a, b string) bool {
+	base, err := r.repo.MergeBase(ctx, a, b)
+	return err == nil && base == a
+}
+
+func (r *revisions) findPrevious(ctx context.Context, head string) error {
+	for r.old = head; r.commit != ""; {
+		parent, err := r.repo.Resolve(ctx, r.old+"^")
+		if err != nil && r.repo.Shallow(ctx) {
+			return errors.New("this shallow clone lacks the commit before " + r.old[:shortID] + ". " + fetchAdvice)
+		} else if r.old = parent; parent == "" {
+			return ctx.Err()
+		}
+		if files, err := r.repo.Changed(ctx, parent, head); err != nil {
+			return err
+		} else if len(files) > 0 {
+			break
+		}
+	}
+	r.name = r.old[:shortID] + ", the latest commit that differs"
+	return nil
+}

@@ -1,0 +1,175 @@
+package evolve
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/evolve/baseline"
+	"github.com/heddle/heddle/driver/evolve/impact"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/weave"
+	"github.com/heddle/heddle/driver/woven"
+	"github.com/heddle/heddle/runtime/options"
+	"github.com/heddle/heddle/specs"
+)
+
+// A search looks for today's findings in the baseline, at as little cost as it can.
+type search struct {
+	*check
+	known   *version
+	tree    *baseline.Tree // today's
+	folders []string
+	open    []*report.Finding // not yet shown to be old
+
+	old     woven.Job // in the baseline's checkout
+	oldRoot string    // the project's, there
+	oldTree *baseline.Tree
+	broken  bool // part of the baseline could not be run
+}
+
+// settle marks as old the open findings that the baseline is known to have.
+func (s *search) settle() {
+	if len(s.open) == 0 {
+		return
+	}
+	places := s.tree.Resolve(s.known.entries(), s.folders)
+	s.open = slices.DeleteFunc(s.open, func(f *report.Finding) bool {
+		f.New = new(!slices.ContainsFunc(places, func(p baseline.Place) bool { return p.Covers(f) }))
+		return f.Old()
+	})
+}
+
+// run checks the baseline out. A finding whose statement is not there is new. For the others it runs the tests
+// that made them today, and if that does not settle them, every test that holds their code.
+func (s *search) run(ctx context.Context) error {
+	t, err := s.checkOut(ctx, s.revisions.old, "old")
+	if err != nil {
+		return err
+	}
+	defer t.remove()
+	s.old, s.oldRoot = t.job, filepath.Join(t.root, s.revisions.folder(s.project.Root))
+	s.oldTree = baseline.NewTree(s.oldRoot)
+	homes, err := s.dropImpossible(ctx)
+	if err != nil || len(s.open) == 0 {
+		return err
+	}
+	if err := s.runTests(ctx, homes); err != nil && ctx.Err() == nil || s.broken && len(s.open) > 0 {
+		cause := "some of its packages do not build"
+		if err != nil {
+			cause = err.Error()
+		}
+		s.say("findings that may be old count as new, because the baseline (%s) could not be run: %s", s.revisions.name, cause)
+	}
+	return nil
+}
+
+// dropImpossible leaves open only findings whose statements the baseline has, and returns their folders there.
+func (s *search) dropImpossible(ctx context.Context) (map[*report.Finding]string, error) {
+	changed, err := s.changedFiles(ctx, s.revisions, s.revisions.old)
+	if err != nil {
+		return nil, err
+	}
+	var folders []string
+	for _, name := range changed {
+		if path.Ext(name) == ".go" {
+			folders = append(folders, s.project.Rel(s.revisions.path(path.Dir(name))))
+		}
+	}
+	folders = slices.Compact(slices.Sorted(slices.Values(folders)))
+	homes := map[*report.Finding]string{}
+	s.open = slices.DeleteFunc(s.open, func(f *report.Finding) bool {
+		file := s.oldTree.Resolve([]baseline.Entry{s.tree.Describe(f)}, folders)[0].File
+		homes[f] = filepath.Join(s.oldRoot, path.Dir(file))
+		return file == ""
+	})
+	return homes, nil
+}
+
+func (s *search) runTests(ctx context.Context, homes map[*report.Finding]string) error {
+	s.old.Stdin, s.old.Stdout, s.old.Stderr = nil, io.Discard, io.Discard
+	s.old.Args = s.old.Args.Without(outputFlags...).Without("bench", "fuzz", "failfast").With("vet", "off")
+	proj, err := s.old.Project()
+	if err != nil {
+		return err
+	}
+	all, err := weave.Specs(proj)
+	if err != nil {
+		return err
+	}
+	names := specs.Names(all)
+	if s.open = slices.DeleteFunc(s.open, func(f *report.Finding) bool { return !slices.Contains(names, f.Spec) }); len(s.open) == 0 {
+		return nil
+	}
+	listing, err := impact.List(ctx, s.old.Args)
+	if err != nil {
+		return err
+	}
+	same := func(f *report.Finding) []*impact.Package {
+		return slices.DeleteFunc(slices.Clone(listing.Roots), func(p *impact.Package) bool { return p.ImportPath != f.Package })
+	}
+	if _, chosen := s.old.Args.Value("run"); !chosen {
+		if err := s.test(ctx, same, s.openTests()); err != nil {
+			return err
+		}
+	}
+	return errors.Join(s.test(ctx, same, ""), s.test(ctx, func(f *report.Finding) []*impact.Package { return listing.Reaching(homes[f]) }, ""))
+}
+
+// openTests returns the pattern for the tests that made the open findings, or "" for all tests.
+func (s *search) openTests() string {
+	var tests []string
+	for _, f := range s.open {
+		if f.Test == "" {
+			return ""
+		}
+		tests = append(tests, regexp.QuoteMeta(topLevel(f.Test)))
+	}
+	if pattern := "^(" + strings.Join(slices.Compact(slices.Sorted(slices.Values(tests))), "|") + ")$"; len(pattern) <= longestOption {
+		return pattern
+	}
+	return ""
+}
+
+// test runs, in the baseline, the packages that where gives for the open findings, unless that has been done.
+func (s *search) test(ctx context.Context, where func(*report.Finding) []*impact.Package, pattern string) error {
+	var packages, names []string
+	for _, f := range s.open {
+		for _, p := range where(f) {
+			if p.HasTests() && !slices.Contains(s.known.Searched[p.ImportPath], f.Spec) {
+				packages, names = append(packages, p.ImportPath), append(names, f.Spec)
+			}
+		}
+	}
+	if len(packages) == 0 {
+		return nil
+	}
+	packages, names = slices.Compact(slices.Sorted(slices.Values(packages))), slices.Compact(slices.Sorted(slices.Values(names)))
+	job := s.old
+	job.Options = onlySpecs(job.Options, names).With(options.Tolerate, "1")
+	if packages[0] != "command-line-arguments" {
+		job.Args.Packages = packages
+	}
+	if pattern != "" {
+		job.Args = job.Args.With("run", pattern)
+	}
+	s.say("running %s of the baseline, to tell old findings from new", report.Plural(len(packages), "package"))
+	run := job.NewTestRun()
+	if err := job.Test(ctx, run); err != nil {
+		return err
+	}
+	s.known.see(s.oldTree, run.Report.Findings)
+	s.broken = s.broken || run.Report.Summary.Unchecked > 0
+	for _, o := range run.Report.Outcomes {
+		if o.Test == "" && o.Result != report.Unchecked && pattern == "" && ctx.Err() == nil {
+			s.known.searched(o.Package, names)
+		}
+	}
+	s.settle()
+	return ctx.Err()
+}

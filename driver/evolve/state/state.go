@@ -1,0 +1,121 @@
+// Package state keeps what heddle remembers between runs, in the folder .heddle of a project.
+//
+// State is replaced in one step, so that neither another run nor a kill leaves half of it.
+package state
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"github.com/heddle/heddle/driver/evolve/source"
+)
+
+const version = 1
+
+// A Folder is a project's .heddle. It is made when something is first written.
+type Folder string
+
+// Of returns the folder of the project at root.
+func Of(root string) Folder { return Folder(filepath.Join(root, ".heddle")) }
+
+// Path returns the path of a file in the folder.
+func (f Folder) Path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
+
+// prepare makes the folder that holds a file, and hides everything from git.
+func (f Folder) prepare(name string) error {
+	if err := os.MkdirAll(filepath.Dir(f.Path(name)), 0o777); err != nil {
+		return err
+	}
+	if _, err := os.Stat(f.Path(".gitignore")); err == nil {
+		return nil
+	}
+	return atomic.WriteFile(f.Path(".gitignore"), bytes.NewReader([]byte("*\n")))
+}
+
+// Write replaces a file.
+func (f Folder) Write(name string, data []byte) error {
+	if err := f.prepare(name); err != nil {
+		return err
+	}
+	return atomic.WriteFile(f.Path(name), bytes.NewReader(data))
+}
+
+// An envelope is a stored value, with what is needed to know that it can be trusted.
+type envelope struct {
+	Version  int             `json:"version"`
+	Checksum string          `json:"checksum"`
+	Value    json.RawMessage `json:"value"`
+}
+
+// Load returns the value in a file, or the zero value if there is no such file.
+func Load[T any](f Folder, name string) (value T, err error) {
+	data, err := os.ReadFile(f.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return value, nil
+	} else if err != nil {
+		return value, err
+	}
+	var e envelope
+	switch err := json.Unmarshal(data, &e); {
+	case err == nil && e.Version != version && e.Version > 0:
+		return value, fmt.Errorf("%s has format %d, and this heddle reads format %d; run heddle clean", f.Path(name), e.Version, version)
+	case err != nil || e.Checksum != source.Digest(string(e.Value)) || json.Unmarshal(e.Value, &value) != nil:
+		return value, fmt.Errorf("%s is damaged; run heddle clean", f.Path(name))
+	}
+	return value, nil
+}
+
+// Update edits the value in a file, while no other run does.
+func Update[T any](f Folder, name string, edit func(*T)) error {
+	if err := f.prepare(name); err != nil {
+		return err
+	}
+	unlock, err := lockedfile.MutexAt(f.Path("lock")).Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	value, err := Load[T](f, name)
+	if err != nil {
+		return err
+	}
+	edit(&value)
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	if data, err = json.Marshal(envelope{version, source.Digest(string(data)), data}); err != nil {
+		return err
+	}
+	return f.Write(name, data)
+}
+
+// Cached returns what compute returned for the same name and key, or else calls it. What is damaged is
+// computed again. With an empty key nothing is stored.
+func Cached[T any](f Folder, name, key string, compute func() T) (value T) {
+	if key == "" {
+		return compute()
+	}
+	name = "cache/" + source.Digest(name)
+	seal := func(data []byte) string { return source.Digest(fmt.Sprint(version), key, string(data)) }
+	stored, _ := os.ReadFile(f.Path(name)) // a miss, whatever the cause
+	if sum, data, _ := bytes.Cut(stored, []byte("\n")); string(sum) == seal(data) && gob.NewDecoder(bytes.NewReader(data)).Decode(&value) == nil {
+		return value
+	}
+	value = compute()
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(value) == nil && f.prepare(name) == nil {
+		// The seal exposes a torn file, so these many small ones need not wait for the disk.
+		_ = os.WriteFile(f.Path(name), append([]byte(seal(data.Bytes())+"\n"), data.Bytes()...), 0o666)
+	}
+	return value
+}

@@ -1,0 +1,194 @@
+package evolve
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/evolve/baseline"
+	"github.com/heddle/heddle/driver/evolve/source"
+	"github.com/heddle/heddle/driver/evolve/state"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/specs"
+)
+
+const (
+	vmsFile    = "vms.json"
+	countsFile = "violation-counts"
+)
+
+// vmsState holds what is known of the latest few versions of the code. It only saves work: all of it can be
+// found again by running those versions.
+type vmsState struct {
+	Versions []version `json:"versions"`
+}
+
+// A version is one tree of git's under one set of conditions.
+type version struct {
+	Key       string     `json:"key"`
+	Sightings []sighting `json:"sightings"`
+	// Searched holds, for each package, the specs of which the sightings are all that its tests find.
+	Searched map[string][]string `json:"searched,omitempty"`
+}
+
+// A sighting is a finding in one top-level test.
+type sighting struct {
+	baseline.Entry
+	Package string `json:"package"`
+	Test    string `json:"test,omitempty"`
+}
+
+func (v *version) see(tree *baseline.Tree, findings []report.Finding) {
+	for i := range findings {
+		v.add(sighting{tree.Describe(&findings[i]), findings[i].Package, topLevel(findings[i].Test)})
+	}
+}
+
+func (v *version) add(s sighting) {
+	if !slices.ContainsFunc(v.Sightings, func(t sighting) bool {
+		return t.Fingerprint == s.Fingerprint && t.File == s.File && t.Severity == s.Severity && t.Package == s.Package && t.Test == s.Test
+	}) {
+		v.Sightings = append(v.Sightings, s)
+	}
+}
+
+func topLevel(test string) string {
+	test, _, _ = strings.Cut(test, "/")
+	return test
+}
+
+// recall returns what is known of a commit.
+func (c *check) recall(ctx context.Context, commit string) (*version, error) {
+	tree, err := c.revisions.repo.Tree(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	parts := []string{tree, fmt.Sprint(c.now.Settings)}
+	for _, s := range specs.Shipped() {
+		parts = append(parts, string(s.Text))
+	}
+	v := version{Key: source.Digest(parts...)}
+	stored, err := state.Load[vmsState](c.store, vmsFile)
+	if i := slices.IndexFunc(stored.Versions, func(known version) bool { return known.Key == v.Key }); i >= 0 {
+		v = stored.Versions[i]
+	}
+	if v.Searched == nil {
+		v.Searched = map[string][]string{}
+	}
+	return &v, err
+}
+
+// remember stores a version as the latest, with whatever another run has learnt of it meanwhile.
+func (c *check) remember(v *version) error {
+	return state.Update(c.store, vmsFile, func(s *vmsState) {
+		if i := slices.IndexFunc(s.Versions, func(known version) bool { return known.Key == v.Key }); i >= 0 {
+			for _, other := range s.Versions[i].Sightings {
+				v.add(other)
+			}
+			for pkg, names := range s.Versions[i].Searched {
+				v.searched(pkg, names)
+			}
+			s.Versions = slices.Delete(s.Versions, i, i+1)
+		}
+		const kept = 15
+		s.Versions = append(s.Versions[max(len(s.Versions)-kept, 0):], *v)
+	})
+}
+
+func (v *version) searched(pkg string, names []string) {
+	v.Searched[pkg] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(v.Searched[pkg], names))))
+}
+
+// classify says of each finding whether it is new. It runs the baseline's tests only for findings that are
+// not known to be old.
+func (c *check) classify(ctx context.Context, findings []report.Finding) error {
+	var open []*report.Finding
+	for i := range findings {
+		if f := &findings[i]; f.New == nil {
+			f.New, open = new(true), append(open, f)
+		}
+	}
+	if c.revisions.old == "" {
+		return nil
+	}
+	known, err := c.recall(ctx, c.revisions.old)
+	if err != nil {
+		return err
+	}
+	s := &search{check: c, known: known, tree: baseline.NewTree(c.project.Root), folders: baseline.Folders(findings), open: open}
+	if s.settle(); len(s.open) == 0 || ctx.Err() != nil {
+		return nil
+	}
+	if err := s.run(ctx); err != nil {
+		return err
+	}
+	return c.remember(known)
+}
+
+// learnVMS writes the file of counts and, if the code is that of a commit, remembers its findings for when
+// that is the baseline.
+func (c *check) learnVMS(ctx context.Context, r *report.Report, p *plan) error {
+	if !c.VMS {
+		return nil
+	}
+	if err := c.store.Write(countsFile, violationCounts(r, c.ShowAllInFile)); err != nil || c.revisions.commit == "" {
+		return err
+	}
+	v, err := c.recall(ctx, c.revisions.commit)
+	if err != nil {
+		return err
+	}
+	tree := baseline.NewTree(c.project.Root)
+	if c.revisions.old != "" {
+		old, err := c.recall(ctx, c.revisions.old)
+		if err != nil {
+			return err
+		}
+		v.inherit(old, tree, p)
+	}
+	if v.see(tree, r.Findings); len(v.Sightings) == 0 {
+		return nil
+	}
+	return c.remember(v)
+}
+
+// inherit takes over the sightings of tests that did not run because the change cannot affect them.
+func (v *version) inherit(old *version, tree *baseline.Tree, p *plan) {
+	leftOut, ran := paths(p.leftOut), paths(p.packages)
+	places := map[string]baseline.Place{}
+	for _, place := range tree.Resolve(old.entries(), nil) {
+		places[place.Entry.Fingerprint] = place
+	}
+	for _, s := range old.Sightings {
+		place := places[s.Fingerprint]
+		if place.File != "" && (slices.Contains(leftOut, s.Package) || slices.Contains(ran, s.Package) && slices.Contains(p.idle, s.Test)) {
+			s.Entry = place.Now(s.Severity)
+			v.add(s)
+		}
+	}
+}
+
+func (v *version) entries() []baseline.Entry {
+	entries := make([]baseline.Entry, len(v.Sightings))
+	for i, s := range v.Sightings {
+		entries[i] = s.Entry
+	}
+	return baseline.Distinct(entries)
+}
+
+// violationCounts returns the findings in the form of eMOP's file.
+func violationCounts(r *report.Report, all bool) []byte {
+	counts := map[string]int{}
+	for _, f := range r.Findings {
+		if all || !f.Old() {
+			counts[fmt.Sprintf("Specification %s has been violated on line %s(%s:%d)", f.Spec, f.Function, f.File, f.Line)] += f.Count
+		}
+	}
+	var out []byte
+	for _, line := range slices.Sorted(maps.Keys(counts)) {
+		out = fmt.Appendf(out, "%d %s\n", counts[line], line)
+	}
+	return out
+}
