@@ -39,6 +39,21 @@ func tracked(f *frame) bool {
 	return !narrowed
 }
 
+// dispensable reports whether dropping the event can only drop findings, and never make one. That is so if all
+// monitors of the spec start with the call that makes their object: no other event can then start one halfway
+// through its life. Other specs track every object, and their findings are dropped instead.
+func (e *Event) dispensable() bool {
+	if e.Kind != Create || len(e.spec.domains) > 1 {
+		return false
+	}
+	for _, other := range e.spec.Events {
+		if other.Kind == Create && other.Results == 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // among reports whether a line is within ranges of the form first-last, with commas between them.
 func among(ranges string, line int) bool {
 	for ranges != "" {

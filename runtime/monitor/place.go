@@ -89,7 +89,7 @@ func (s *spot) visit(f *frame) {
 	case s.woven.library && f.dir == s.woven.dir && !f.testFile:
 		s.called = f
 	case f.origin != process.Std:
-		s.at, s.settled, s.inReach = f, true, true
+		s.at, s.settled, s.inReach = f, true, !e.dispensable() || tracked(f)
 	case e.Reach == FromUser:
 		s.settled, s.inReach = true, false
 	default:
