@@ -57,6 +57,7 @@ func (p *Package) check(bodies bool) *checkResult {
 		GoVersion:        p.Lang,
 		Sizes:            types.SizesFor("gc", p.Arch),
 		IgnoreFuncBodies: !bodies,
+		FakeImportC:      true, // for readers; the compiler gets the output of cgo
 	}
 	pkg, err := config.Check(p.Path, p.Fset, files, info)
 	return &checkResult{Typed{info, pkg}, err}

@@ -25,6 +25,8 @@ func commands() []*cli.Command {
 		impactedCommand(),
 		affectedSpecsCommand(),
 		cleanCommand(),
+		specsCommand(),
+		annotateCommand(),
 		versionCommand(),
 	}
 }

@@ -43,7 +43,7 @@ func (c *call) compile() error {
 		OS:         os.Getenv("GOOS"),
 		Arch:       os.Getenv("GOARCH"),
 		Race:       slices.Contains(flags, "-race"),
-		Importer:   &archiveImporter{name: c.flag("-importcfg"), fset: fset},
+		Importer:   rewrite.NewImporter(fset, c.archives),
 		Fset:       fset,
 	}
 	if err := pkg.Read(files...); err != nil {

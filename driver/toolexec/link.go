@@ -40,7 +40,7 @@ func (c *call) link() error {
 	if err != nil {
 		return err
 	}
-	known, err := baseline.Options(c.project, slices.Collect(maps.Keys(cfg.archives)))
+	known, err := baseline.Options(c.project, slices.Collect(maps.Keys(cfg.Files)))
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func runtimeImports(files []rewrite.Source) []string {
 func (c *call) buildRuntime(pkg *rewrite.Package, paths []string, cfg *importcfg, dir string) ([]member, error) {
 	var built []member
 	for _, p := range paths {
-		if cfg.archives[p] != "" {
+		if cfg.Files[p] != "" {
 			continue
 		}
 		files, err := goroot.Sources(pkg, strings.TrimPrefix(p, runtime.ImportPath+"/"), runtime.Tag)
@@ -97,15 +97,15 @@ var codegenFlags = []string{"-shared", "-dynlink", "-linkshared", "-spectre", "-
 
 // unpackRuntime adds to cfg the packages that the archive of Go's runtime carries.
 func unpackRuntime(cfg *importcfg, dir string) error {
-	if cfg.archives["runtime"] == "" {
+	if cfg.Files["runtime"] == "" {
 		return errors.New("a file that imports heddle's runtime is added to a package that does not import Go's")
 	}
-	members, err := readMembers(cfg.archives["runtime"])
+	members, err := readMembers(cfg.Files["runtime"])
 	if err != nil {
 		return err
 	}
 	if len(members) == 0 {
-		return fmt.Errorf("%s was not compiled by heddle", cfg.archives["runtime"])
+		return fmt.Errorf("%s was not compiled by heddle", cfg.Files["runtime"])
 	}
 	for _, m := range members {
 		name := filepath.Join(dir, path.Base(m.path)+".a")

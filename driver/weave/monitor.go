@@ -2,6 +2,7 @@ package weave
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/heddle/heddle/driver/project"
@@ -22,7 +23,7 @@ func monitorPasses(_ Plan, proj *project.Project) ([]rewrite.Pass, error) {
 
 // MonitorPass returns the pass for the shipped specs and the project's own.
 func MonitorPass(proj *project.Project) (monitors.Pass, error) {
-	own, err := ownSpecs(proj)
+	own, err := OwnSpecs(proj)
 	return monitors.Pass{
 		Sources: append(specs.Shipped(), own...),
 		Own: func(file string) bool {
@@ -33,7 +34,8 @@ func MonitorPass(proj *project.Project) (monitors.Pass, error) {
 	}, err
 }
 
-func ownSpecs(proj *project.Project) ([]specs.Source, error) {
+// OwnSpecs returns the spec files of the project.
+func OwnSpecs(proj *project.Project) ([]specs.Source, error) {
 	files, err := proj.Files(".spec")
 	var sources []specs.Source
 	for _, f := range files {
@@ -62,7 +64,7 @@ func Specs(proj *project.Project) ([]*specs.Spec, error) {
 // monitorInputs returns the project's own specs. A broken one is reported here, once, before go compiles
 // anything.
 func monitorInputs(proj *project.Project) ([]string, error) {
-	own, err := ownSpecs(proj)
+	own, err := OwnSpecs(proj)
 	if err != nil || len(own) == 0 {
 		return nil, err
 	}
@@ -80,4 +82,11 @@ func checkMonitor(proj *project.Project, list options.List) error {
 		return err
 	}
 	return options.Select(list).Check(specs.Names(all))
+}
+
+// SelectedSpecs returns the specs that run-time options select.
+func SelectedSpecs(proj *project.Project, list options.List) ([]*specs.Spec, error) {
+	all, err := Specs(proj)
+	selection := options.Select(list)
+	return slices.DeleteFunc(all, func(s *specs.Spec) bool { return !selection.Includes(s.Name, !s.Off) }), err
 }

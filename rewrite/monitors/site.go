@@ -128,7 +128,15 @@ func (w *weaver) weaveInlinable(s *site, before, after *hookCall) {
 			}
 		}
 	}
+	// Each hook is in a closure of its own. Where constructors nest, the compiler inlines only a cheap closure.
+	inline := w.pkg.Fresh("Inline") + "(func() { "
+	cheap := func(c *hookCall) string {
+		if c == nil {
+			return ""
+		}
+		return inline + c.statement("") + "}); "
+	}
 	s.file.Wrap(s.decl.Body,
-		"{ "+w.pkg.Fresh("Inline")+"(func() { "+before.statement("")+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
-		"(); "+after.statement("")+"}); return }")
+		"{ "+inline+cheap(before)+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
+		"(); "+cheap(after)+"}); return }")
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/project"
+	"github.com/heddle/heddle/driver/speccheck"
+	"github.com/heddle/heddle/driver/specdoc"
+	"github.com/heddle/heddle/driver/weave"
+	"github.com/heddle/heddle/specs"
+)
+
+func specsCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "specs",
+		Usage:       "List, explain and check specs",
+		Description: "Example: heddle specs show bufio.WriterFlushed",
+		Subcommands: []*cli.Command{{
+			Name:        "list",
+			Usage:       "Print one spec a line, the project's own included",
+			Description: "Example: heddle specs list",
+			Action: withSpecs(func(_ *cli.Context, all []*specs.Spec) error {
+				return specdoc.List(os.Stdout, all)
+			}),
+		}, {
+			Name:        "show",
+			Usage:       "Print a spec's rule, its reason, examples and its automaton",
+			ArgsUsage:   "NAME",
+			Description: "Example: heddle specs show --dot io.CloseOrder | dot -Tsvg > order.svg",
+			Flags:       []cli.Flag{&cli.BoolFlag{Name: "dot", Usage: "print only the automaton, for Graphviz"}},
+			Action: withSpecs(func(c *cli.Context, all []*specs.Spec) error {
+				if c.NArg() != 1 {
+					return errors.New("name one spec, as in: heddle specs show bufio.WriterFlushed")
+				}
+				spec, err := specdoc.Find(all, c.Args().First())
+				if err != nil {
+					return err
+				} else if c.Bool("dot") {
+					return specdoc.Dot(os.Stdout, spec)
+				}
+				return specdoc.Show(os.Stdout, spec)
+			}),
+		}, {
+			Name:        "check",
+			Usage:       "Check spec files against the packages that they name",
+			ArgsUsage:   "[go flags] [FILE...]",
+			Description: "Without files it checks heddle/*.spec.\n\nExample: heddle specs check heddle/ledger.spec",
+			Action: func(c *cli.Context) error {
+				return speccheck.Check(c.Context, gotool.ParseArgs("build", c.Args().Slice()), os.Stdout)
+			},
+		}},
+	}
+}
+
+func withSpecs(action func(*cli.Context, []*specs.Spec) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		proj, err := project.Find(".")
+		if err != nil {
+			return err
+		}
+		all, err := weave.Specs(proj)
+		if err != nil {
+			return err
+		}
+		return action(c, all)
+	}
+}
