@@ -107,7 +107,7 @@ func (m *marker) events(fn *types.Func, from *rewrite.Package) ([]*specs.Event, 
 }
 
 // raisersIn returns the events that each function of a package raises. A spec often names an inner function,
-// such as NewWriterSize for NewWriter, so in a library a function also gets the events of those that it
+// such as NewWriterSize for NewWriter, so a function also gets the events of those that it
 // merely passes on to.
 func (m *marker) raisersIn(path string) (map[string][]*specs.Event, error) {
 	if byName, ok := m.raisers[path]; ok {
@@ -130,7 +130,7 @@ func (m *marker) raisersIn(path string) (map[string][]*specs.Event, error) {
 	}
 	m.raisers[path] = byName
 	listed := m.program.Find(path)
-	if len(byName) == 0 || listed == nil || !listed.DepOnly {
+	if len(byName) == 0 || listed == nil {
 		return byName, nil
 	}
 	pkg, err := m.program.Read(listed)

@@ -45,6 +45,9 @@ func arrange(table []*cli.Command, args []string) ([]string, error) {
 		return append(path, args...), nil
 	}
 	own, rest, err := partition(command, args)
+	if slices.ContainsFunc(own, func(word string) bool { return word == "--help" || word == "-h" }) {
+		return append(path, "--help"), nil
+	}
 	return slices.Concat(path, own, []string{"--"}, rest), err
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -13,8 +14,8 @@ import (
 
 // Scripts runs the testscript files in a folder of testdata/script, with heddle on the PATH.
 //
-// Scripts have one more command: "exits CODE PROGRAM ARGS..." is exec with an exact exit code. $ROOT is
-// the root of heddle's module.
+// Besides extract and lines, scripts have "exits CODE PROGRAM ARGS...": exec with an exact exit code. $ROOT is
+// the root of heddle's module, and [cgo] holds if there is a C compiler.
 func Scripts(t *testing.T, heddle, folder string) {
 	t.Helper()
 	root := Root(t)
@@ -34,7 +35,13 @@ func Scripts(t *testing.T, heddle, folder string) {
 			e.Setenv("HOME", e.WorkDir+string(filepath.Separator)+".home")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Condition: func(name string) (bool, error) {
+			if name != "cgo" {
+				return false, errors.New("unknown condition")
+			}
+			return slices.Contains(env, "CGO_ENABLED=1"), nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "extract": extract, "lines": lines},
 	})
 }
 
