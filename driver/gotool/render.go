@@ -3,6 +3,7 @@ package gotool
 import (
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -83,8 +84,9 @@ func (t *terse) add(e Event) {
 		n.header = line
 	case t.live && (e.Test == "" || strings.HasPrefix(e.Test, "Benchmark") || strings.HasPrefix(line, "fuzz: ")):
 		if line != e.Test+"\n" {
-			pkg.print(t.out, "")
-			pkg.items = nil
+			running := func(it item) bool { return it.test != nil && it.test.verdict == "" }
+			(&node{items: slices.DeleteFunc(slices.Clone(pkg.items), running)}).print(t.out, "")
+			pkg.items = slices.DeleteFunc(pkg.items, func(it item) bool { return !running(it) })
 			_, _ = io.WriteString(t.out, e.Output)
 		}
 	default:
