@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -39,7 +38,7 @@ func xpathCommand() *cli.Command {
 			&cli.DurationFlag{Name: "budget", Usage: "stop after this `TIME`; without --round, go on until then", DefaultText: "none"},
 			&cli.BoolFlag{Name: "unguided", Usage: "do not let a Go engine's coverage steer the generator"},
 			&cli.BoolFlag{Name: "verbose", Usage: "print each document and query"},
-			&cli.StringFlag{Name: "out", Value: filepath.Join(".heddle", "xpath"), Usage: "write ready tests for Go engines to `DIR`"},
+			&cli.StringFlag{Name: "out", Value: xpath.DefaultOut, Usage: "write ready tests for Go engines to `DIR`"},
 			xpathTimeoutFlag(), shardFlag(), reportFlag(),
 		},
 		Subcommands: []*cli.Command{xpathEvalCommand()},

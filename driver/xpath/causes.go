@@ -45,7 +45,7 @@ func signOf(d dispute) feature.Set {
 // that is the cause: had an operand been wrong, the reducer would have kept only the operand.
 func keyOf(d dispute) feature.Set {
 	operation, sign := feature.OfOperation(d.Query), signOf(d)
-	if operation == "" || d.symptom == accepts || slices.ContainsFunc(sign, pervasive) {
+	if operation == "" || d.symptom == accepts || d.symptom == hangs || slices.ContainsFunc(sign, pervasive) {
 		return sign
 	}
 	if d.symptom == wrongValue && slices.ContainsFunc(d.Query.Args, func(a *syntax.Expr) bool { return a.Type() == syntax.NodeSetType }) {
@@ -101,6 +101,15 @@ func (cs *causes) resembling(d dispute) (best *cause) {
 		}
 	}
 	return best
+}
+
+// suspecting is resembling for a dispute that has been skimmed. A pervasive feature that is left is likely
+// to be the cause, whatever else is.
+func (cs *causes) suspecting(d dispute) *cause {
+	if slices.ContainsFunc(signOf(d), pervasive) {
+		return cs.explaining(d)
+	}
+	return cs.resembling(d)
 }
 
 // learn notes the features of a reduced dispute that has the cause.

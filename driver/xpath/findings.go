@@ -85,6 +85,9 @@ func writeTests(name string, e *engine.Engine, tests []engine.TestCase) error {
 	if err == nil {
 		err = os.WriteFile(name, text, 0o666)
 	}
+	if dir := filepath.Dir(name); err == nil && dir == filepath.FromSlash(DefaultOut) {
+		err = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o666)
+	}
 	if err != nil {
 		return fmt.Errorf("writing the ready tests: %w", err)
 	}

@@ -84,7 +84,7 @@ func (c *campaign) investigate(ctx context.Context, d dispute, p *probe) error {
 	for i, stage := range []struct {
 		reduce func()
 		match  func(dispute) *cause
-	}{{r.Skim, c.causes.resembling}, {r.Reduce, c.causes.explaining}, {r.Polish, c.causes.explaining}} {
+	}{{r.Skim, c.causes.suspecting}, {r.Reduce, c.causes.explaining}, {r.Polish, c.causes.explaining}} {
 		stage.reduce()
 		if known = stage.match(q.dispute); known != nil {
 			known.count++

@@ -8,6 +8,9 @@ import (
 	"github.com/heddle/heddle/driver/xpath/syntax"
 )
 
+// DefaultOut is where ready tests go by default. Like all of heddle's state, it is hidden from git.
+const DefaultOut = ".heddle/xpath"
+
 // Options describe a campaign.
 type Options struct {
 	Test     string          // the engines, as in "Saxon;BaseX(admin,secret)"

@@ -36,13 +36,10 @@ func (s symptom) family() symptom {
 // telling reports whether the symptom names its cause, whatever the query.
 func (s symptom) telling() bool { return s == repeats || s == strays }
 
-// workLimit is the most work that the reference spends on a generated query.
-const workLimit = 4000
-
 // referenceAnswer returns the right answer in XPath 1.0. Its outcome is Unsupported if there is more than
 // one, or if the query costs so much that an engine might be taken to hang.
 func referenceAnswer(c reduce.Case) engine.Answer {
-	run := reference.Run{Limit: workLimit}
+	run := reference.Run{Limit: max(2500, 22*c.Doc.Size())}
 	v, err := run.Evaluate(c.Query, c.Doc.Root)
 	if run.Open || run.Exhausted() {
 		return engine.Answer{Outcome: engine.Unsupported}
@@ -73,7 +70,7 @@ func symptomOf(doc *dom.Document, want, got engine.Answer, standard syntax.Stand
 		return crashes
 	case got.Outcome == engine.Hung:
 		return hangs
-	case !canCompare(want, got, standard), want.Outcome == got.Outcome && slices.Equal(want.Items, got.Items):
+	case !canCompare(want, got, standard), want.Equal(got):
 		return none
 	case want.Outcome == engine.Refused && standard == syntax.XPath1:
 		return accepts
@@ -105,7 +102,7 @@ type dispute struct {
 func (l *lineup) disputes(p *probe) (list []dispute) {
 	agreeing := func(a engine.Answer) (n int) {
 		for _, got := range p.got {
-			if got.Outcome == a.Outcome && slices.Equal(got.Items, a.Items) {
+			if got.Equal(a) {
 				n++
 			}
 		}

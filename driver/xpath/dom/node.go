@@ -190,6 +190,9 @@ func (d *Document) Lookup(prefix string) (uri string, ok bool) {
 	return lookup(d.Bindings, prefix)
 }
 
+// Size returns the number of nodes, without attributes and namespace nodes.
+func (d *Document) Size() int { return len(d.tree) }
+
 // At returns the node with an address, or nil.
 func (d *Document) At(address string) *Node {
 	if d.addresses == nil {

@@ -31,6 +31,8 @@ type Answer struct {
 	Message string
 	// Novelty is the number of points of coverage that this query was the first to reach.
 	Novelty int
+
+	rounded bool // a number has come through text of 15 digits
 }
 
 // The tags of items.
@@ -88,6 +90,18 @@ func (a Answer) Value(doc *dom.Document) reference.Value {
 		}
 	}
 	return v
+}
+
+// Equal reports whether two answers have the same outcome and items.
+func (a Answer) Equal(b Answer) bool {
+	return a.Outcome == b.Outcome && slices.EqualFunc(a.Items, b.Items, func(x, y string) bool {
+		if x == y || !a.rounded && !b.rounded || !strings.HasPrefix(x, numberTag) || !strings.HasPrefix(y, numberTag) {
+			return x == y
+		}
+		f, _ := strconv.ParseFloat(x[len(numberTag):], 64)
+		g, _ := strconv.ParseFloat(y[len(numberTag):], 64)
+		return math.Abs(f/g-1) < 1e-14
+	})
 }
 
 // OfNodes reports whether the answer is a sequence of nodes, perhaps empty.

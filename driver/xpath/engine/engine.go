@@ -179,12 +179,14 @@ func (e *Engine) answer(timeout time.Duration) (a Answer, err error) {
 		e.Close()
 	case reply.Verb == wire.OK:
 		a = answerOf(reply.Fields, e.Standard)
+		a.rounded = e.spec.kind.rounds
 	case reply.Verb == wire.Error:
 		a.Outcome = Refused
 	case reply.Verb == wire.Unsupported:
 		a.Outcome = Unsupported
 	case reply.Verb == wire.Timeout:
 		a.Outcome = Hung
+		e.Close()
 	default:
 		return a, fmt.Errorf("its reply %.80q starts with no verb of the protocol", reply.Append(nil))
 	}

@@ -80,7 +80,7 @@ func checkAnswers(t *testing.T, e *Engine) {
 	doc := parse(t, `<r xmlns:p="urn:p"><a id="1" p:n="2">é\t&#9;&#10;'); DROP TABLE t; --&amp;</a><b> <c>x</c>y<!--z--></b><p:d/></r>`)
 	for _, text := range []string{
 		"/", "/r/*", "//p:d", "//none", "//a/@id", "//a/@p:n", "//c/text()", "/r/b/text()", "//comment()", "string(//a)",
-		`contains(//a, "'); DROP TABLE t; --&")`, "count(//*) div 2", "string(//none)", "1 = 2", "//a[",
+		`contains(//a, "'); DROP TABLE t; --&")`, "count(//*) div 2", "string(//none)", "1 = 2", "number(1) div 3", "//a[",
 	} {
 		var v reference.Value
 		query := Query{Text: text}
@@ -94,7 +94,7 @@ func checkAnswers(t *testing.T, e *Engine) {
 			t.Fatal(err)
 		}
 		got, want := answers[0], AnswerFor(v, invalid)
-		if got.Outcome != want.Outcome || strings.Join(got.Items, " ") != strings.Join(want.Items, " ") {
+		if !got.Equal(want) {
 			t.Errorf("%s: %+v, want %+v", text, got, want)
 		}
 	}

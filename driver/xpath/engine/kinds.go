@@ -13,6 +13,7 @@ import (
 type kind struct {
 	name    string
 	maxArgs int
+	rounds  bool // it gives numbers only to 15 digits
 	server  bool // its arguments are a user, a password and an address
 	// prepare builds the worker, and returns the command that starts it.
 	prepare func(context.Context, Spec, io.Writer) ([]string, error)
@@ -59,7 +60,7 @@ func kinds() []kind {
 				"\nFor a server, run basexserver -n127.0.0.1 and use BaseX(USER,PASSWORD,HOST:PORT).",
 		},
 		{
-			name: "PostgreSQL", maxArgs: 3, server: true, prepare: plainWorker("postgresql", "github.com/jackc/pgx/v5 v5.14.1"),
+			name: "PostgreSQL", maxArgs: 3, server: true, rounds: true, prepare: plainWorker("postgresql", "github.com/jackc/pgx/v5 v5.14.1"),
 			help: "Install and start it (Debian: apt-get install postgresql; service postgresql start), and use " +
 				"PostgreSQL(USER,PASSWORD,HOST:PORT/DATABASE) or PGHOST, PGUSER and PGPASSWORD.",
 		},

@@ -38,6 +38,7 @@ const (
 	Group         = "(path)"
 	Parentheses   = "parentheses"
 	Rooted        = "[/path]"
+	FirstNode     = "a node-set as a scalar"
 	Negation      = "unary -"
 	Equality      = "="
 )
@@ -142,7 +143,9 @@ func appendUses(uses []string, e, owner *syntax.Expr) []string {
 			uses = append(uses, Rooted)
 		}
 	case syntax.Call, syntax.Binary, syntax.Negate, syntax.Form:
-		uses = append(uses, OfOperation(e))
+		if uses = append(uses, OfOperation(e)); takesFirstNode(e) {
+			uses = append(uses, FirstNode)
+		}
 	case syntax.Filter:
 		if e.Type() == syntax.NodeSetType || len(e.Args) > 1 {
 			uses = append(uses, Group)
@@ -182,6 +185,13 @@ func appendUses(uses []string, e, owner *syntax.Expr) []string {
 		}
 	}
 	return uses
+}
+
+// takesFirstNode reports whether an operation converts a node-set to a string or a number.
+func takesFirstNode(e *syntax.Expr) bool {
+	converts := e.Type() == syntax.StringType || e.Type() == syntax.NumberType && e.Text != "count" && e.Text != "sum" ||
+		e.Text == "contains" || e.Text == "starts-with"
+	return converts && slices.ContainsFunc(e.Args, func(a *syntax.Expr) bool { return a.Type() == syntax.NodeSetType })
 }
 
 func ofPredicate(p *syntax.Expr) string {

@@ -27,19 +27,20 @@ type Oracle interface {
 // Reference is the oracle for XPath 1.0.
 type Reference struct{}
 
-// pieceLimit is the most work that the reference spends on one piece of a query.
-const pieceLimit = 1500
+// pieceLimit returns the most work that the reference spends on one piece of a query. The few queries that
+// would cost more take most of an engine's time, and show no more than the others.
+func pieceLimit(at *dom.Node) int { return max(1000, 9*at.Document().Size()) }
 
 // Value implements Oracle.
 func (Reference) Value(e *syntax.Expr, at *dom.Node) (reference.Value, bool) {
-	run := reference.Run{Limit: pieceLimit}
+	run := reference.Run{Limit: pieceLimit(at)}
 	v, err := run.Evaluate(e, at)
 	return v, err == nil && !run.Exhausted()
 }
 
 // Select implements Oracle.
-func (Reference) Select(e *syntax.Expr, _ *dom.Node, from []*dom.Node) ([]*dom.Node, bool) {
-	run := reference.Run{Limit: pieceLimit}
+func (Reference) Select(e *syntax.Expr, at *dom.Node, from []*dom.Node) ([]*dom.Node, bool) {
+	run := reference.Run{Limit: pieceLimit(at)}
 	nodes := run.Select(from, e)
 	return nodes, !run.Exhausted() && !run.Open
 }

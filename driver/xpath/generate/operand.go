@@ -80,7 +80,7 @@ func (g *Generator) operand(s sort, at site) *syntax.Expr {
 		s = number
 	case s == needle:
 		s = text
-	case s == anything || s != nodes && g.standard == syntax.XPath1 && g.chance(0.35):
+	case s == anything || s != nodes && g.standard == syntax.XPath1 && g.uses(feature.FirstNode, 0.35):
 		s = oneOf(g, nodes, nodes, nodes, nodes, boolean, number, text)
 	}
 	switch {

@@ -17,7 +17,6 @@ func (r *Reducer) reduceDocument() {
 		return m.Kind == dom.Attribute && !strings.Contains(query, "@"+m.Name) && feature.OfMarkup(m) != feature.Namespaces
 	})
 	r.sweep(func(m *dom.Markup) bool { return m.Kind > dom.Namespace })
-	r.sweep(unusual)
 	for i := 0; i < len(parts(r.Doc.Markup)); {
 		part, changed := parts(r.Doc.Markup)[i], false
 		for with := range markupEdits(part) {
@@ -35,9 +34,6 @@ func (r *Reducer) reduceDocument() {
 func (r *Reducer) sweep(unwanted func(*dom.Markup) bool) {
 	r.tryDocument(rebuild(r.Doc.Markup, func(m *dom.Markup) ([]*dom.Markup, bool) { return nil, unwanted(m) }))
 }
-
-// unusual reports whether markup is a child with a feature.
-func unusual(m *dom.Markup) bool { return m.Kind > dom.Namespace && feature.OfMarkup(m) != "" }
 
 func (r *Reducer) tryDocument(root *dom.Markup) bool {
 	doc := r.simplerDocument(root)

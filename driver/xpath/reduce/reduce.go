@@ -31,8 +31,12 @@ type Reducer struct {
 
 // Skim makes only the cheapest edits, which rid a case of most features that the fault does not need.
 func (r *Reducer) Skim() {
-	r.sweep(unusual)
 	r.reduceQuery(r.inner, shorterLists)
+	for _, f := range feature.OfDocument(r.Doc.Markup) {
+		r.sweep(func(m *dom.Markup) bool {
+			return m.Kind > dom.Namespace && feature.OfMarkup(m) == f && f != feature.NonASCII
+		})
+	}
 }
 
 // Reduce edits the query and the document in turn, until no single edit keeps the fault.
@@ -109,6 +113,8 @@ func queryCost(e *syntax.Expr) cost {
 	c := cost{parts: len(e.All()), text: e.String()}
 	for _, f := range feature.Uses(e) {
 		switch {
+		case f == feature.FirstNode:
+			c.features++
 		case !feature.Basic(f):
 			c.features += 8
 		case f == "number()": // what it gets wrong of a node-set, string() does too

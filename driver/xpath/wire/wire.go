@@ -22,7 +22,7 @@ const (
 	OK          = "ok"          // the items of a result
 	Error       = "error"       // message
 	Unsupported = "unsupported" // message
-	Timeout     = "timeout"     // message
+	Timeout     = "timeout"     // message; the worker is then started afresh
 	Covered     = "covered"     // the points of coverage that the coming reply was the first to reach
 )
 

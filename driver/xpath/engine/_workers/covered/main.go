@@ -60,9 +60,8 @@ func (w *watcher) watch(request wire.Message, answer func(wire.Message) wire.Mes
 	}
 	probe.Reset()
 	probe.Limit, w.hurry = baseSteps, request.Verb == wire.Query && request.Field(2) == wire.Hurry
-	if reply = answer(request); w.overdue() {
-		return wire.New(wire.Timeout, fmt.Sprintf("no answer after %d steps", w.allowed)), nil
-	}
+	reply = answer(request)
+	w.hurry = false
 	for _, site := range probe.Reached() {
 		bucket := bits.Len8(probe.Count(site)) - 1
 		if w.seen[site] == 0 && w.statement[site] {
@@ -76,12 +75,11 @@ func (w *watcher) watch(request wire.Message, answer func(wire.Message) wire.Mes
 	return reply, points
 }
 
-func (w *watcher) overdue() bool { return w.hurry && probe.Steps > w.allowed }
-
-// checkpoint interrupts an engine that has run for long.
+// checkpoint ends an engine that has run for too long. It cannot panic, since it may be on any goroutine.
 func (w *watcher) checkpoint() {
-	if w.overdue() {
-		panic("overdue")
+	if w.hurry && probe.Steps > w.allowed {
+		_, _ = os.Stdout.Write(wire.New(wire.Timeout, fmt.Sprintf("no answer after %d steps", w.allowed)).Append(nil))
+		os.Exit(0)
 	}
 	var stats runtime.MemStats
 	if runtime.ReadMemStats(&stats); stats.HeapAlloc > maxHeap {

@@ -12,11 +12,9 @@ import (
 	"github.com/heddle/heddle/driver/xpath/wire"
 )
 
-// With no permissions, the query can neither read nor change a database or a file.
-const baseXEvaluate = `declare function local:evaluate($d, $q) {
-  xquery:eval($q, map { '': $d }, map { 'permission': 'none', 'timeout': 60 })
-};
-`
+// xquery:eval refuses updates. Its option "permission" must not be used: BaseX 9.7 applies that to the
+// account, and can leave it so.
+const baseXEvaluate = "declare function local:evaluate($d, $q) { xquery:eval($q, map { '': $d }) };\n"
 
 // The commands of BaseX's server protocol.
 const (
