@@ -111,7 +111,9 @@ func (s *site) needsInlining() bool {
 	return possible && allocates && calls <= 1 && nodes <= mostNodes
 }
 
-// weaveInlinable moves the body and the hooks into a closure; see _heddleInline.
+// weaveInlinable moves the body and the hooks into a closure. The compiler charges a function little for
+// calling its own parameter and nothing for the body of a closure, and then inlines a closure that is called
+// once whatever its size.
 //
 //	func F(a A) (r R) { inline(func() { before(a); saved := a; r = func() (r R) { ... }(); after(saved, &r) }); return }
 func (w *weaver) weaveInlinable(s *site, before, after *hookCall) {
@@ -128,15 +130,10 @@ func (w *weaver) weaveInlinable(s *site, before, after *hookCall) {
 			}
 		}
 	}
-	// Each hook is in a closure of its own. Where constructors nest, the compiler inlines only a cheap closure.
-	inline := w.pkg.Fresh("Inline") + "(func() { "
-	cheap := func(c *hookCall) string {
-		if c == nil {
-			return ""
-		}
-		return inline + c.statement("") + "}); "
-	}
+	// The compiler takes two calls at one position for recursion, so each function has an inline of its own.
+	inline := w.fresh("Inline")
+	s.file.Append(rewrite.Generated(w.pkg.Path+"/"+inline, 1) + "func " + inline + "(body func()) { body() }\n")
 	s.file.Wrap(s.decl.Body,
-		"{ "+inline+cheap(before)+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
-		"(); "+cheap(after)+"}); return }")
+		"{ "+inline+"(func() { "+before.statement("")+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
+		"(); "+after.statement("")+"}); return }")
 }

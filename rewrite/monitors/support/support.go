@@ -59,8 +59,3 @@ func _heddleInt(b bool) int64 {
 	}
 	return 0
 }
-
-// _heddleInline keeps a small function inlinable although it has hooks. The compiler charges a function
-// little for calling its own parameter and nothing for the body of a closure, and then inlines a closure
-// that is called once whatever its size.
-func _heddleInline(body func()) { body() }
