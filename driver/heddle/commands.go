@@ -27,6 +27,7 @@ func commands() []*cli.Command {
 		cleanCommand(),
 		specsCommand(),
 		annotateCommand(),
+		completionCommand(),
 		versionCommand(),
 	}
 }
@@ -39,7 +40,6 @@ func runCommand(ctx context.Context, args []string) error {
 		Description: "heddle's own flags have two dashes. Every other flag goes to the go command.\n" +
 			"Exit codes: 0, nothing wrong; 1, a failing test or an error was found; 2, heddle could not do its job.",
 		Commands:                  commands(),
-		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {}, // run turns errors into exit codes
 	}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/heddle/heddle/runtime/text"
+)
+
+func completionCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "completion",
+		Usage:       "Print a script that completes commands, flags and spec names in a shell",
+		ArgsUsage:   "bash|zsh|fish",
+		Description: "Example: source <(heddle completion bash)",
+		Action: func(c *cli.Context) (err error) {
+			var script string
+			switch shell := c.Args().First(); shell {
+			case "bash":
+				script = bashCompletion(c.App.Commands)
+			case "zsh":
+				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.App.Commands)
+			case "fish":
+				script, err = c.App.ToFishCompletion()
+			default:
+				err = errors.New(text.Unknown("shell", shell, []string{"bash", "zsh", "fish"}))
+			}
+			fmt.Print(script)
+			return err
+		},
+	}
+}
+
+func bashCompletion(table []*cli.Command) string {
+	return `_heddle() {
+	local word=${COMP_WORDS[COMP_CWORD]} before="${COMP_WORDS[*]:1:COMP_CWORD-1} " words
+	case $before in
+	"specs show " | *" --specs " | *" --skip-specs ") words=$(heddle specs list 2>/dev/null | cut -d' ' -f1) ;;
+` + bashCases("", &cli.Command{Subcommands: table}) + `	esac
+	COMPREPLY=($(compgen -W "$words" -- "$word"))
+}
+complete -o default -F _heddle heddle
+`
+}
+
+// bashCases returns the cases for a command and those below it, the most specific first.
+func bashCases(path string, c *cli.Command) (cases string) {
+	var names, flags []string
+	for _, sub := range c.Subcommands {
+		names, cases = append(names, sub.Name), cases+bashCases(path+sub.Name+" ", sub)
+	}
+	for _, f := range c.Flags {
+		flags = append(flags, "--"+f.Names()[0])
+	}
+	if len(names) > 0 {
+		cases += fmt.Sprintf("\t%q) words=%q ;;\n", cmp.Or(path, " "), strings.Join(append(names, flags...), " "))
+	}
+	if path != "" {
+		cases += fmt.Sprintf("\t%q*) [[ $word == -* ]] && words=%q ;;\n", path, strings.Join(append(flags, "--help"), " "))
+	}
+	return cases
+}
