@@ -19,6 +19,7 @@ func commands() []*cli.Command {
 		buildCommand("install", "Compile and install programs with monitors woven in"),
 		traceCommand(),
 		modelCommand(),
+		compareCommand(),
 		xpathCommand(),
 		baselineCommand(),
 		reportCommand(),

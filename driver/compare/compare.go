@@ -1,0 +1,241 @@
+// Package compare tells whether a change preserves behaviour, by running the old and the new version of
+// each function that it affects on the same generated inputs.
+//
+// Package changes finds those functions, program builds each version with the harness of inject inside it,
+// search looks for a difference while sandbox confines the programs, and witness writes it as a test.
+// Package guard reads and writes ChangeGuard's files.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/heddle/heddle/driver/compare/changes"
+	"github.com/heddle/heddle/driver/compare/inject/tape"
+	"github.com/heddle/heddle/driver/compare/program"
+	"github.com/heddle/heddle/driver/compare/sandbox"
+	"github.com/heddle/heddle/driver/compare/search"
+	"github.com/heddle/heddle/driver/compare/witness"
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/rewrite/coverage"
+)
+
+// Options say how to compare.
+type Options struct {
+	Args    gotool.Args // the user's build flags and packages
+	Shard   report.Shard
+	Seed    uint64
+	Inputs  int           // the fewest to try on a changed function
+	Budget  time.Duration // the longest to search in one function
+	Callers int           // see changes.Scope
+	// Launcher is the command that confines a program; see sandbox.Start. Without one, NoLauncher says why,
+	// and functions that can reach an effect are run only if Unconfined is set.
+	Launcher   []string
+	NoLauncher error
+	Unconfined bool
+	// RecordTests runs the package's own tests, and uses the arguments that they lead to.
+	RecordTests bool
+	Witnesses   string    // the folder for them; "" for .heddle/compare
+	Progress    io.Writer // may be nil
+}
+
+// The defaults of Options.
+const (
+	DefaultInputs  = 4000
+	DefaultBudget  = 10 * time.Second
+	DefaultCallers = 3
+)
+
+// A session is one run of the command.
+type session struct {
+	Options
+	scratch  string
+	progress *progress
+}
+
+func newSession(o Options) (*session, error) {
+	if _, ok := o.Args.Value("overlay"); ok {
+		return nil, errors.New("compare builds through an overlay of its own, and cannot take -overlay")
+	}
+	// What these add would only slow the programs down, or not fit in their memory.
+	o.Args = o.Args.BuildOnly().Without("race", "msan", "asan", "cover", "covermode", "coverpkg", "n", "a", "buildmode")
+	scratch, err := os.MkdirTemp("", "heddle-compare-")
+	if err != nil {
+		return nil, err
+	}
+	return &session{o, scratch, startProgress(o.Progress)}, nil
+}
+
+func (s *session) close() {
+	s.progress.stop()
+	_ = os.RemoveAll(s.scratch)
+}
+
+// A trial is the comparison of one function.
+type trial struct {
+	*changes.Target
+	search.Result
+	unit *program.Unit
+	ran  bool
+	err  error // why it could not be built or started
+}
+
+// A batch is the trials of one set of changes.
+type batch struct {
+	set      *changes.Set
+	programs *program.Programs
+	trials   []*trial
+}
+
+// prepare builds the programs for some targets.
+func (s *session) prepare(ctx context.Context, set *changes.Set, targets []*changes.Target, together bool) (*batch, error) {
+	programs, err := program.Plan(set, targets)
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{set: set, programs: programs}
+	for _, u := range programs.Units {
+		for v := 0; v < 2 && s.Launcher == nil && !s.Unconfined; v++ {
+			if effect := set.Versions[v].Effect(set.Versions[v].Packages[u.Package.ImportPath], u.Roots); effect != "" {
+				u.Err = &unconfinedError{effect, s.NoLauncher}
+			}
+		}
+	}
+	s.progress.say("building")
+	if err := programs.Build(ctx, s.scratch, together && (s.Launcher != nil || s.Unconfined)); err != nil {
+		return nil, err
+	}
+	for _, target := range targets {
+		t := &trial{Target: target, unit: programs.Units[target.Package]}
+		if target.Obstacle == "" {
+			t.err = t.unit.Err
+		}
+		b.trials = append(b.trials, t)
+	}
+	return b, nil
+}
+
+// An unconfinedError says that code was not run because nothing would have kept it from doing harm.
+type unconfinedError struct {
+	effect string
+	cause  error
+}
+
+func (e *unconfinedError) Error() string {
+	return fmt.Sprintf("it can reach %s, and %v; --unconfined runs it all the same", e.effect, e.cause)
+}
+
+// run carries out the trials, several at a time where there are processors for that.
+func (s *session) run(ctx context.Context, b *batch) error {
+	var running sync.WaitGroup
+	slots := make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1))
+	recorded, err := s.record(ctx, b)
+	if err != nil {
+		return fmt.Errorf("recording the tests: %w", err)
+	}
+	for i, t := range b.trials {
+		if t.Obstacle != "" || t.err != nil {
+			continue
+		}
+		job := s.job(b, t)
+		job.Words.Rows = append(recorded[t.Key], job.Words.Rows...)
+		slots <- struct{}{}
+		s.progress.say(fmt.Sprintf("comparing %s, %d of %d", t.Name, i+1, len(b.trials)))
+		running.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					t.err = fmt.Errorf("internal error: %v", cause)
+				}
+				<-slots
+			}()
+			t.Result, t.err = search.Run(ctx, job)
+			t.ran = t.err == nil
+		})
+	}
+	running.Wait()
+	return ctx.Err()
+}
+
+func (s *session) record(ctx context.Context, b *batch) (map[changes.Key][]tape.Row, error) {
+	var targets []*changes.Target
+	for _, t := range b.trials {
+		if s.RecordTests && t.Obstacle == "" && t.err == nil {
+			targets = append(targets, t.Target)
+		}
+	}
+	if targets == nil {
+		return nil, nil
+	}
+	s.progress.say("running the tests")
+	return b.programs.Record(ctx, targets, s.scratch)
+}
+
+func (s *session) job(b *batch, t *trial) search.Job {
+	job := search.Job{
+		Package: t.Package, Target: t.Name, Words: b.set.Words(t.Target), Seed: s.Seed, Inputs: s.Inputs, Budget: s.Budget,
+		Start: func(version int) (*sandbox.Process, error) {
+			return sandbox.Start(t.unit.Executables[version], s.scratch, s.Launcher)
+		},
+	}
+	if !t.Direct && !slices.ContainsFunc(t.Through, func(c *changes.Change) bool { return !b.triedItself(c) }) {
+		job.Inputs, job.Budget = max(job.Inputs/4, 1), job.Budget/4 // a second opinion
+	}
+	for v := range job.Changed {
+		for _, c := range append([]*changes.Change{&t.Change}, t.Through...) {
+			for _, statement := range b.statements(c, v) {
+				job.Changed[v] = append(job.Changed[v], statement.Site)
+				if c == &t.Change || !b.triedItself(c) {
+					job.Required[v] = append(job.Required[v], statement.Site)
+				}
+			}
+		}
+	}
+	return job
+}
+
+// triedItself reports whether a change is in a function that has a trial of its own.
+func (b *batch) triedItself(c *changes.Change) bool {
+	return slices.ContainsFunc(b.trials, func(t *trial) bool { return t.Key == c.Key && t.Obstacle == "" })
+}
+
+// statements returns those that lie on the changed lines of one version.
+func (b *batch) statements(c *changes.Change, version int) (all []coverage.Statement) {
+	if d := c.Decls[version]; d != nil {
+		for _, s := range b.programs.Statements[version] {
+			if s.File == d.File.Name && slices.ContainsFunc(c.Lines[version], func(line int) bool { return s.First <= line && line <= s.Last }) {
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+// conclude gives each trial its verdict. For a witness it asks folder where to write.
+func (s *session) conclude(b *batch, folder func(*changes.Package) (string, error)) ([]Verdict, error) {
+	var verdicts []Verdict
+	for _, t := range b.trials {
+		v := b.judge(t)
+		if t.Difference != nil {
+			w := witness.Witness{Difference: t.Difference, Target: t.Target, Unit: t.unit}
+			dir, err := folder(t.unit.Package)
+			if err == nil {
+				v.Witness, err = w.Write(dir)
+			}
+			if v.Story = w.Story(); err != nil {
+				return nil, fmt.Errorf("writing a witness: %w", err)
+			}
+		}
+		verdicts = append(verdicts, v)
+	}
+	slices.SortStableFunc(verdicts, func(a, b Verdict) int { return cmp.Compare(a.Package, b.Package) })
+	return verdicts, nil
+}

@@ -1,0 +1,105 @@
+//go:build go1.26
+
+package harness
+
+import (
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+
+	"github.com/heddle/heddle/driver/compare/inject/kit"
+	"github.com/heddle/heddle/driver/compare/inject/tape"
+	"github.com/heddle/heddle/rewrite/coverage/probe"
+)
+
+var serving bool
+
+// Serve answers the driver's requests until there are no more, and exits. It stands first in a command's
+// main, so it returns at once when that is the function being compared.
+func Serve() {
+	if serving {
+		return
+	}
+	serving = true
+	if err := serve(); err != nil {
+		fmt.Fprintln(os.Stderr, "heddle's harness:", err)
+		os.Exit(2)
+	}
+	os.Exit(0)
+}
+
+func serve() error {
+	var requests, outcomes uintptr
+	_, err := fmt.Sscan(os.Getenv("HEDDLE_PIPES"), &requests, &outcomes)
+	if err != nil {
+		return err
+	}
+	in, out := os.NewFile(requests, "requests"), os.NewFile(outcomes, "outcomes")
+	w := &worker{seen: make([]uint8, 2*probe.Size)}
+	if w.world, err = openWorld(); err != nil {
+		return err
+	}
+	debug.SetMaxStack(64 << 20)
+	debug.SetGCPercent(400)
+	runtime.GOMAXPROCS(1)
+	decoder, encoder := gob.NewDecoder(in), gob.NewEncoder(out)
+	if err := encoder.Encode(tape.Outcome{}); err != nil { // the initialisers have run
+		return err
+	}
+	for {
+		var request tape.Request
+		if err := decoder.Decode(&request); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if request.Setup != nil {
+			if err := w.prepare(request.Setup); err != nil {
+				return err
+			}
+		}
+		for _, input := range request.Inputs {
+			// Each is sent at once, so that the driver knows which input killed the process.
+			if err := encoder.Encode(w.run(input, &request)); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// A worker runs the inputs of one target at a time.
+type worker struct {
+	*world
+	setup     *tape.Setup
+	pkg       *Package
+	target    *Target
+	snapshots []*snapshot
+	seen      []uint8 // for each site before the call and in it, the classes of counts that have been met
+}
+
+func (w *worker) prepare(setup *tape.Setup) error {
+	table := packages[setup.Package]
+	if table == nil {
+		return fmt.Errorf("no package %s", setup.Package)
+	}
+	w.setup, w.pkg, w.snapshots = setup, table(), nil
+	w.pkg.index()
+	i := slices.IndexFunc(w.pkg.Targets, func(t Target) bool { return t.Name == setup.Target })
+	if i < 0 {
+		return fmt.Errorf("no function %s", setup.Target)
+	}
+	w.target = &w.pkg.Targets[i]
+	for _, i := range w.target.Globals {
+		if global := w.pkg.Globals[i]; global.Ptr != nil {
+			s := takeSnapshot(global)
+			s.initial = (&kit.Scene{Shapes: w.pkg.Shapes}).Inspect(global.Ptr)
+			w.snapshots = append(w.snapshots, s)
+		}
+	}
+	clear(w.seen)
+	return nil
+}

@@ -1,0 +1,279 @@
+package program
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/compare/changes"
+	"github.com/heddle/heddle/driver/compare/inject/tape"
+)
+
+// A table is a harness.Package in the making. It is worked out from the old version's types, and holds only
+// what the new version has too, so that a choice means the same to both.
+type table struct {
+	set         *changes.Set
+	pkg, newPkg *changes.Package
+	shapes      map[string]string
+
+	targets                        []string
+	makers, methods, fakes, values []string // as source
+	concrete                       []string
+	fakeDecls                      strings.Builder
+	globals                        []changes.Key
+	roots                          []changes.Key // the functions that the harness may call
+	fields                         []string      // the names of those that the targets use
+	web                            bool
+
+	queue []queued
+	seen  map[string]bool
+}
+
+// once reports whether this is the first time that it is asked about a text.
+func (t *table) once(text string) bool {
+	first := !t.seen[text]
+	t.seen[text] = true
+	return first
+}
+
+func funcSource(name, expr string, sig *types.Signature) string {
+	var params []string
+	if sig.Recv() != nil {
+		params = append(params, sig.Recv().Name())
+	}
+	for p := range sig.Params().Variables() {
+		params = append(params, p.Name())
+	}
+	return fmt.Sprintf("{Source: %q, Fn: %s, Params: %#v, Method: %t}", name, expr, params, sig.Recv() != nil)
+}
+
+func methodSource(receiver types.Type, m *types.Func) string {
+	return funcSource(m.Name(), "("+source(receiver)+")."+m.Name(), m.Signature())
+}
+
+func instanceSource(fn *types.Func, args []types.Type) (string, *types.Signature) {
+	name, sig := objectSource(fn), fn.Signature()
+	if len(args) > 0 {
+		instance, err := types.Instantiate(nil, sig, args, true)
+		if err != nil {
+			return "", nil
+		}
+		var list []string
+		for _, arg := range args {
+			list = append(list, source(arg))
+		}
+		name, sig = name+"["+strings.Join(list, ", ")+"]", instance.(*types.Signature)
+	}
+	return funcSource(name, name, sig), sig
+}
+
+// variants returns a target, or its instantiations, as source.
+func (t *table) variants(target *changes.Target) (all []string) {
+	fn := target.Decls[changes.Old].Object.(*types.Func)
+	generic, params := fn.Type(), fn.Signature().TypeParams()
+	var named *types.Named
+	if recv := fn.Signature().Recv(); recv != nil {
+		if named = changes.Named(recv.Type()).Origin(); params.Len() > 0 || !t.nameable(named) {
+			return nil
+		}
+		generic, params = named, named.TypeParams()
+	}
+	lists := [][]types.Type{nil}
+	if params.Len() > 0 {
+		lists = t.instantiations(generic, params)
+	}
+	for _, args := range lists {
+		text, sig := "", fn.Signature()
+		if named == nil {
+			text, sig = instanceSource(fn, args)
+		} else {
+			receiver := generic
+			if args != nil {
+				receiver, _ = types.Instantiate(nil, named, args, false)
+			}
+			m, _, _ := types.LookupFieldOrMethod(receiver, true, fn.Pkg(), fn.Name())
+			if byPointer(fn) || byPointer(target.Decls[changes.New].Object.(*types.Func)) {
+				receiver = types.NewPointer(receiver)
+			}
+			text, sig = methodSource(receiver, m.(*types.Func)), m.(*types.Func).Signature()
+			t.need(receiver, 0)
+		}
+		t.need(sig, 0)
+		all = append(all, text)
+	}
+	return all
+}
+
+// needs is what a target asks of the harness; see harness.Target.
+type needs struct {
+	Environment, Fields []string
+	Files, Clock        bool
+}
+
+// addTarget adds a function, and reports whether it can be called.
+func (t *table) addTarget(target *changes.Target) bool {
+	variants := t.variants(target)
+	if len(variants) == 0 {
+		return false
+	}
+	t.roots = append(t.roots, target.Key)
+	var h needs
+	for _, v := range t.set.Versions {
+		for i, d := range v.Reach([]changes.Key{target.Key}, false) {
+			if i < 8 || t.set.Changes[d.Key] != nil {
+				h.Fields = append(h.Fields, d.Fields...)
+			}
+			t.inspect(d, &h, v == t.set.Versions[changes.Old])
+		}
+	}
+	slices.Sort(h.Fields)
+	slices.Sort(h.Environment)
+	t.fields = append(t.fields, h.Fields...)
+	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, NilReceiver: %t, Files: %t, Clock: %t,",
+		target.Name, strings.Join(variants, ", "), slices.Compact(h.Environment), slices.Compact(h.Fields),
+		checksReceiver(target.Decls[changes.Old]) || checksReceiver(target.Decls[changes.New]), h.Files, h.Clock))
+	return true
+}
+
+// inspect notes what a declaration that a target reaches needs around it.
+func (t *table) inspect(d *changes.Decl, h *needs, old bool) {
+	if d.Object == nil {
+		return
+	}
+	for key := range d.Uses {
+		switch key.Package {
+		case "time":
+			h.Clock = h.Clock || key.Name == "Now" || key.Name == "Since" || key.Name == "Until"
+		case "os", "io/ioutil", "path/filepath":
+			h.Files = h.Files || slices.Contains(strings.Fields("Open OpenFile OpenRoot ReadFile ReadDir Stat Lstat Remove RemoveAll Rename Create WriteFile Chmod Truncate DirFS Walk WalkDir Glob"), key.Name)
+		case "net/http":
+			t.web = true
+		}
+	}
+	info := d.Pkg.Typed
+	asserted := func(e ast.Expr) {
+		if tv := info.Types[e]; old && tv.IsType() && d.Pkg == t.pkg && t.nameable(tv.Type) {
+			t.offer(tv.Type, 1)
+		}
+	}
+	ast.Inspect(d.Node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.TypeAssertExpr:
+			asserted(n.Type)
+		case *ast.CaseClause:
+			for _, e := range n.List {
+				asserted(e)
+			}
+		case *ast.CallExpr:
+			if name := types.ExprString(n.Fun); (name == "os.Getenv" || name == "os.LookupEnv") && len(n.Args) == 1 && info.Types[n.Args[0]].Value != nil {
+				h.Environment = append(h.Environment, constant.StringVal(info.Types[n.Args[0]].Value))
+			}
+		case *ast.Ident:
+			if v, ok := info.Uses[n].(*types.Var); ok && isSentinel(v) {
+				if p := t.set.Versions[changes.Old].Types(t.pkg, v.Pkg().Path()); p != nil {
+					t.value(p.Scope().Lookup(v.Name()))
+				}
+			}
+		}
+		return true
+	})
+}
+
+func isSentinel(v *types.Var) bool {
+	return v.Pkg() != nil && v.Pkg().Scope().Lookup(v.Name()) == v && v.Type() == types.Universe.Lookup("error").Type()
+}
+
+func (t *table) value(obj types.Object) {
+	if obj != nil && t.common(obj) && t.once("value "+objectSource(obj)) {
+		t.values = append(t.values, fmt.Sprintf("{%q, %[1]s}", objectSource(obj)))
+	}
+}
+
+// checksReceiver reports whether a method compares its receiver with nil.
+func checksReceiver(d *changes.Decl) bool {
+	recv := d.Object.(*types.Func).Signature().Recv()
+	text := d.File.Text(d.Node)
+	return recv != nil && recv.Name() != "" && slices.ContainsFunc([]string{" %s == nil", " %s != nil"}, func(form string) bool {
+		return strings.Contains(text, fmt.Sprintf(form, recv.Name()))
+	})
+}
+
+// findGlobals lists the variables that a run can reach in either version.
+func (t *table) findGlobals() {
+	for _, v := range t.set.Versions {
+		for _, d := range v.Reach(t.roots, true) {
+			if d.Kind == token.VAR && d.Object != nil && !strings.Contains(d.Name, "#") && !slices.Contains(t.globals, d.Key) &&
+				(d.Package == t.pkg.ImportPath || slices.Contains(v.Needs(v.Packages[t.pkg.ImportPath]), d.Package)) {
+				t.globals = append(t.globals, d.Key)
+			}
+		}
+	}
+}
+
+// use says what the harness may do with a variable.
+func (t *table) use(key changes.Key) tape.Use {
+	a, b := t.set.Versions[changes.Old].Decls[key], t.set.Versions[changes.New].Decls[key]
+	switch {
+	case a == nil || b == nil || a.Pkg != t.pkg || !t.common(a.Object):
+		return tape.Restored
+	case strings.HasSuffix(a.File.Name, InjectedFile) && len(a.Node.(*ast.ValueSpec).Values) == 0:
+		return tape.Injected
+	case isSentinel(a.Object.(*types.Var)) || !t.nameable(a.Object.Type()):
+		return tape.Observed
+	}
+	// It is an input if something other than the package's start gives it values.
+	_, basic := a.Object.Type().Underlying().(*types.Basic)
+	written := slices.ContainsFunc(t.pkg.Decls, func(d *changes.Decl) bool {
+		return d.Kind == token.FUNC && !strings.Contains(d.Name, "#") && slices.Contains(d.Writes, key)
+	})
+	if basic && (written || a.Object.Exported() || len(a.Node.(*ast.ValueSpec).Values) == 0) {
+		return tape.Varied
+	}
+	return tape.Observed
+}
+
+// text returns the declarations that register the table in one version.
+func (t *table) text(version int) string {
+	var b strings.Builder
+	list := func(field, typ string, items []string) {
+		fmt.Fprintf(&b, "%s: []%s{\n", field, typ)
+		for _, item := range items {
+			b.WriteString(item + ",\n")
+		}
+		b.WriteString("},\n")
+	}
+	var globals, targets []string
+	var indices []int
+	for i, key := range t.globals {
+		ptr, name := "nil", ""
+		if d := t.set.Versions[version].Decls[key]; d == nil || d.Kind != token.VAR {
+		} else if key.Package == t.pkg.ImportPath {
+			ptr, name = "&"+key.Name, key.Name
+		} else {
+			ptr = fmt.Sprintf("‹harness›Shared(%q)", key.Package+"."+key.Name)
+		}
+		indices, globals = append(indices, i), append(globals, fmt.Sprintf("{%q, %q, %s, %d}", key.Name, name, ptr, t.use(key)))
+	}
+	for _, target := range t.targets {
+		targets = append(targets, fmt.Sprintf("%s Globals: %#v}", target, indices))
+	}
+	fmt.Fprintf(&b, "func init() {\n‹harness›Register(%q, func() *‹harness›Package {\nreturn &‹harness›Package{\nPath: %q,\n", t.pkg.ImportPath, t.pkg.Source.Path)
+	list("Targets", "‹harness›Target", targets)
+	list("Makers", "‹harness›Func", t.makers)
+	list("Methods", "‹harness›Func", t.methods)
+	list("Fakes", "‹harness›Fake", t.fakes)
+	list("Types", "‹reflect›Type", t.concrete)
+	list("Values", "‹harness›Value", t.values)
+	list("Globals", "‹harness›Global", globals)
+	b.WriteString("Shapes: map[string]string{")
+	for _, key := range slices.Sorted(maps.Keys(t.shapes)) {
+		fmt.Fprintf(&b, "%q: %q, ", key, t.shapes[key])
+	}
+	b.WriteString("},\n}\n})\n}\n")
+	return b.String() + t.fakeDecls.String()
+}

@@ -1,0 +1,333 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/heddle/heddle/driver/compare/changes"
+	"github.com/heddle/heddle/driver/compare/guard"
+	"github.com/heddle/heddle/driver/evolve/state"
+	"github.com/heddle/heddle/driver/git"
+	"github.com/heddle/heddle/driver/gotool"
+	"github.com/heddle/heddle/driver/project"
+	"github.com/heddle/heddle/driver/report"
+)
+
+// An Outcome is the verdicts of a run.
+type Outcome struct {
+	Root     string // the folder to which files are named relative
+	Verdicts []Verdict
+	Skipped  int           // callers that were left out
+	Entries  []guard.Entry // the changed functions in ChangeGuard's format
+}
+
+// Revisions compares two revisions, given as git diff takes them: none, OLD, OLD NEW, OLD..NEW or OLD...NEW.
+func Revisions(ctx context.Context, o Options, words []string) (*Outcome, error) {
+	return inRepository(ctx, o, func(r *repository) error {
+		revisions, err := r.resolve(ctx, words)
+		if err != nil {
+			return err
+		}
+		return r.compare(ctx, revisions, "", o.Shard)
+	})
+}
+
+// Each compares each commit of a range A..B with its parent.
+func Each(ctx context.Context, o Options, span string) (*Outcome, error) {
+	return inRepository(ctx, o, func(r *repository) error {
+		from, to, ok := strings.Cut(span, "..")
+		if !ok || strings.HasPrefix(to, ".") {
+			return fmt.Errorf("--each %s: want a range of commits, as in main..HEAD", span)
+		}
+		commits, err := r.Commits(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD"))
+		for i, c := range commits {
+			if !o.Shard.Has(i) {
+				continue
+			}
+			r.progress.within(fmt.Sprintf("commit %d of %d: ", i+1, len(commits)))
+			label := c.ID[:10] + " " + c.Subject
+			if err := r.compare(ctx, [2]string{c.Parent, c.ID}, label, report.Shard{}); ctx.Err() != nil {
+				return ctx.Err()
+			} else if err != nil { // one commit that does not build says nothing of the next
+				r.outcome.Verdicts = append(r.outcome.Verdicts, Verdict{Commit: label, Function: "(all)", Result: NonConclusive, Reason: err.Error(), Trouble: true})
+			}
+		}
+		return err
+	})
+}
+
+type repository struct {
+	*session
+	*git.Repo
+	outcome Outcome
+	pieces  int // of work, for sharding
+}
+
+func inRepository(ctx context.Context, o Options, work func(*repository) error) (*Outcome, error) {
+	repo, err := git.Open(ctx, o.Args.Dir())
+	if err != nil {
+		return nil, err
+	}
+	proj, err := project.Find(o.Args.Dir())
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSession(o)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	r := &repository{session: s, Repo: repo, outcome: Outcome{Root: proj.Root}}
+	return &r.outcome, work(r)
+}
+
+func (r *repository) resolve(ctx context.Context, words []string) (revisions [2]string, err error) {
+	if len(words) > 2 {
+		return revisions, errors.New("compare takes at most two revisions; packages follow --, as in: heddle compare main -- ./pkg/...")
+	}
+	revisions[0] = "HEAD"
+	copy(revisions[:], words)
+	if from, to, ok := strings.Cut(revisions[0], "..."); ok && len(words) == 1 && !strings.HasSuffix(from, "/") {
+		if revisions[0], err = r.MergeBase(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD")); err != nil {
+			return revisions, err
+		}
+		revisions[1] = to // without one, the working tree
+	} else if from, to, ok := strings.Cut(revisions[0], ".."); ok && len(words) == 1 && !strings.HasSuffix(from, "/") {
+		revisions = [2]string{cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD")}
+	}
+	for i, name := range revisions {
+		if name == git.WorkingTree {
+			continue
+		}
+		if revisions[i], err = r.Resolve(ctx, name); err != nil {
+			if strings.HasPrefix(name, ".") {
+				err = fmt.Errorf("%w; packages follow --, as in: heddle compare -- %s", err, name)
+			}
+			return revisions, err
+		}
+	}
+	return revisions, nil
+}
+
+func (r *repository) abs(name string) string { return filepath.Join(r.Root, filepath.FromSlash(name)) }
+
+// overlay returns the files in which a revision differs from the working tree.
+func (r *repository) overlay(ctx context.Context, revision string) (map[string][]byte, error) {
+	names, err := r.Changed(ctx, revision, git.WorkingTree)
+	if err != nil {
+		return nil, err
+	}
+	content, err := r.Read(ctx, revision, names)
+	files := map[string][]byte{}
+	for _, name := range names {
+		// An overlay cannot have a file and a folder of one name, and such a file is no Go source.
+		if i, _ := slices.BinarySearch(names, name+"/"); i == len(names) || !strings.HasPrefix(names[i], name+"/") {
+			files[r.abs(name)] = content[name]
+		}
+	}
+	return files, err
+}
+
+// compare compares two commits, or a commit and the working tree, module by module.
+func (r *repository) compare(ctx context.Context, revisions [2]string, label string, shard report.Shard) error {
+	r.progress.say("finding the changes")
+	names, err := r.Changed(ctx, revisions[0], revisions[1])
+	if err != nil {
+		return err
+	}
+	var trees [2]changes.Tree
+	err = changes.Both(func(v int) (err error) {
+		trees[v] = changes.Tree{Flags: r.Args, Scratch: filepath.Join(r.scratch, fmt.Sprint("overlay", v))}
+		trees[v].Files, err = r.overlay(ctx, revisions[v])
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	modules := map[string][]string{}
+	for _, name := range names {
+		if dir := r.moduleOf(&trees[changes.New], r.abs(name)); dir != "" && !strings.HasSuffix(name, "_test.go") {
+			modules[dir] = append(modules[dir], r.abs(name))
+		} else if dir == "" && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !ignored(name) && len(r.Args.Packages) == 0 {
+			r.add(label, Verdict{File: r.abs(name), Function: "(file)", Result: NonConclusive, Reason: "it is in no module", Trouble: true})
+		}
+	}
+	wanted, err := r.wanted(ctx, trees[changes.New])
+	if err != nil {
+		return err
+	}
+	for _, dir := range slices.Sorted(maps.Keys(modules)) {
+		a, b := trees[changes.Old], trees[changes.New]
+		a.Dir, b.Dir = dir, dir
+		if _, err := a.Read(filepath.Join(dir, "go.mod")); err != nil && r.moduleOf(&a, dir) == "" || wanted != nil && !wanted[dir] {
+			continue // the module is new, or not asked for
+		}
+		scope := changes.Scope{Files: modules[dir], Callers: r.Callers}
+		if wanted != nil {
+			scope.Packages = func(path string) bool { return wanted[path] }
+		}
+		if err := r.compareModule(ctx, [2]*changes.Tree{&a, &b}, scope, revisions, label, shard); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ignored reports whether the go command passes over a file's folder.
+func ignored(name string) bool {
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(name), "/"), func(part string) bool {
+		return part == "testdata" || part == "vendor" || strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".") && part != "."
+	})
+}
+
+// moduleOf returns the root of the module that holds a file, or "" if there is none that go would build.
+func (r *repository) moduleOf(t *changes.Tree, file string) string {
+	for dir := filepath.Dir(file); len(dir) >= len(r.Root); dir = filepath.Dir(dir) {
+		if _, err := t.Read(filepath.Join(dir, "go.mod")); err == nil {
+			if rel, _ := filepath.Rel(r.Root, dir); ignored(rel) && dir != r.outcome.Root {
+				return ""
+			}
+			return dir
+		} else if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return ""
+}
+
+// wanted returns the import paths of the packages that the user named and the roots of their modules, or nil.
+func (r *repository) wanted(ctx context.Context, t changes.Tree) (map[string]bool, error) {
+	if len(r.Args.Packages) == 0 {
+		return nil, nil
+	}
+	t.Dir = r.Args.Dir()
+	args, err := t.Args(nil, r.Args.Packages...)
+	if err != nil {
+		return nil, err
+	}
+	listings, err := gotool.List[changes.Listing](ctx, args, "-find", "-json=ImportPath,Module")
+	wanted := map[string]bool{}
+	for _, l := range listings {
+		if l.Module != nil {
+			wanted[l.ImportPath], wanted[l.Module.Dir] = true, true
+		}
+	}
+	if err == nil && len(wanted) == 0 {
+		err = fmt.Errorf("%s matches no package of this repository", strings.Join(r.Args.Packages, " "))
+	}
+	return wanted, err
+}
+
+func (r *repository) add(label string, verdicts ...Verdict) {
+	for _, v := range verdicts {
+		v.Commit = label
+		r.outcome.Verdicts = append(r.outcome.Verdicts, v)
+	}
+}
+
+func (r *repository) compareModule(ctx context.Context, trees [2]*changes.Tree, scope changes.Scope, revisions [2]string, label string, shard report.Shard) error {
+	set, err := changes.Find(ctx, trees, scope)
+	if err != nil {
+		return err
+	}
+	if shard.Has(0) {
+		r.outcome.Skipped += set.Skipped
+		r.add(label, unrunnable(set)...)
+	}
+	b, err := r.prepare(ctx, set, r.share(set.Targets, shard), false)
+	if err != nil {
+		return err
+	}
+	for _, t := range b.trials {
+		if t.Direct && t.Decls[changes.Old] != nil && t.Decls[changes.New] != nil {
+			r.outcome.Entries = append(r.outcome.Entries, guard.Extract(filepath.Base(r.Root), revisions, set, t.Target))
+		}
+	}
+	if err := r.run(ctx, b); err != nil {
+		return err
+	}
+	verdicts, err := r.conclude(b, func(p *changes.Package) (string, error) {
+		rel, _ := filepath.Rel(r.Root, p.Dir)
+		commit, _, _ := strings.Cut(label, " ")
+		return r.witnessFolder(r.outcome.Root, filepath.Join(commit, rel))
+	})
+	r.add(label, verdicts...)
+	for _, u := range b.programs.Units {
+		if u.Executables[0] != "" {
+			_ = os.RemoveAll(filepath.Dir(u.Executables[0]))
+		}
+	}
+	return err
+}
+
+// share returns the targets of a shard. Those that reach the same change stay together, because each one's
+// verdict rests on what the others ran.
+func (r *repository) share(targets []*changes.Target, shard report.Shard) []*changes.Target {
+	leader := map[changes.Key]changes.Key{}
+	find := func(key changes.Key) changes.Key {
+		for leader[key] != (changes.Key{}) {
+			key = leader[key]
+		}
+		return key
+	}
+	for _, t := range targets {
+		for _, c := range t.Through {
+			if a, b := find(t.Key), find(c.Key); a != b {
+				leader[a] = b
+			}
+		}
+	}
+	mine := map[changes.Key]bool{}
+	return slices.DeleteFunc(slices.Clone(targets), func(t *changes.Target) bool {
+		if _, ok := mine[find(t.Key)]; !ok {
+			mine[find(t.Key)] = shard.Has(r.pieces)
+			r.pieces++
+		}
+		return !mine[find(t.Key)]
+	})
+}
+
+// unrunnable returns verdicts for the changes that no target stands for.
+func unrunnable(set *changes.Set) (verdicts []Verdict) {
+	for _, u := range set.Unseen {
+		verdicts = append(verdicts, Verdict{Package: u.Package, File: u.File, Function: "(file)", Result: NonConclusive, Reason: u.Why})
+	}
+	seen := map[string]bool{}
+	for _, p := range set.Broken {
+		if !seen[p.ImportPath] && !slices.ContainsFunc(set.Targets, func(t *changes.Target) bool { return t.Package == p.ImportPath && t.Obstacle == p.Err.Error() }) {
+			seen[p.ImportPath] = true
+			verdicts = append(verdicts, Verdict{
+				Package: p.ImportPath, File: p.Dir, Function: "(package)", Result: NonConclusive, Reason: p.Err.Error(), Trouble: !errors.Is(p.Err, changes.ErrCgo),
+			})
+		}
+	}
+	for _, c := range set.Unused() {
+		d := c.Decl()
+		verdicts = append(verdicts, Verdict{
+			Package: c.Package, File: d.File.Name, Line: d.Line, Function: c.Name, Result: NonConclusive,
+			Reason: "this " + d.Kind.String() + " changed, and no function that uses it could be compared",
+		})
+	}
+	return verdicts
+}
+
+const witnessNote = `Each test here passes before a change and fails after it. To run one, copy it and
+heddle_support_test.go into its package. A folder with a go.mod runs as it is: go test is
+the old version, and go test -tags new is the new.
+`
+
+// witnessFolder returns the folder for some witnesses, below root's .heddle unless the user has named one.
+func (s *session) witnessFolder(root, below string) (string, error) {
+	if s.Witnesses != "" {
+		return filepath.Abs(filepath.Join(s.Witnesses, below))
+	}
+	folder := state.Of(root)
+	return filepath.Join(folder.Path("compare"), below), folder.Write("compare/README", []byte(witnessNote))
+}

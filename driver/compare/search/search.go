@@ -1,0 +1,228 @@
+// Package search looks for an input on which two versions of a function behave differently.
+//
+// Each version runs in a process of its own. Inputs that reach new code in either are kept and varied.
+// A difference is believed only once it has been told from nondeterminism, shrunk, and seen again in new
+// processes.
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/heddle/heddle/driver/compare/inject/tape"
+	"github.com/heddle/heddle/driver/compare/sandbox"
+)
+
+// A Job is the comparison of one function.
+type Job struct {
+	Start           func(version int) (*sandbox.Process, error)
+	Package, Target string
+	Words           tape.Dictionary
+	// Changed holds each version's coverage sites that are worth reaching. Required holds those of them
+	// that the search goes on for.
+	Changed, Required [2][]uint32
+	Seed              uint64
+	Inputs            int           // the fewest to try; up to 16 times as many while that finds new code
+	Budget            time.Duration // after which the search stops in any case
+}
+
+// A Result is what a search found.
+type Result struct {
+	Tried, Agreed int
+	// Covered holds the changed sites that were reached by inputs on which the versions agreed, or by the
+	// one on which they differ.
+	Covered    [2]map[uint32]bool
+	Difference *Difference
+	// Hindrance is the commonest reason why an input that reached a changed line showed nothing.
+	Hindrance string
+	// Unsettled is set if the versions differed in a way that was neither confirmed nor explained.
+	Unsettled string
+}
+
+// stepLimit is far more than a function takes on a small input, unless it is stuck.
+const stepLimit = 200_000
+
+type searcher struct {
+	Job
+	Result
+	ctx      context.Context
+	sides    [2]*side
+	rand     tape.Rand
+	deadline time.Time
+	realTime bool
+
+	corpus    []entry
+	hot       []int // the entries that reach a changed site
+	queue     []tape.Input
+	features  [2]map[uint32]bool
+	hinted    map[tape.Hint]int
+	lastNews  int // the value of Tried at the last progress
+	losses    int
+	obstacles map[string]int
+	noisy     map[string]bool // facts that have varied within one version
+	dismissed map[bool]int    // differences that were not confirmed, by whether they were about termination
+	triaged   int
+	explained int
+}
+
+// Run carries out a job.
+func Run(ctx context.Context, job Job) (Result, error) {
+	result, err := run(ctx, job, false)
+	if errors.Is(err, errFakeClock) {
+		return run(ctx, job, true)
+	}
+	return result, err
+}
+
+func run(ctx context.Context, job Job, realTime bool) (Result, error) {
+	s := &searcher{
+		Job: job, ctx: ctx, rand: tape.Rand(job.Seed), realTime: realTime, deadline: time.Now().Add(job.Budget),
+		features: [2]map[uint32]bool{{}, {}}, hinted: map[tape.Hint]int{}, obstacles: map[string]int{}, noisy: map[string]bool{}, dismissed: map[bool]int{},
+	}
+	s.Covered = [2]map[uint32]bool{{}, {}}
+	for v := range s.sides {
+		s.sides[v] = &side{
+			start: func() (*sandbox.Process, error) { return job.Start(v) },
+			setup: &tape.Setup{Package: job.Package, Target: job.Target, Words: job.Words, Changed: job.Changed[v], RealTime: realTime},
+		}
+		defer s.sides[v].stop()
+	}
+	for size := 16; !s.done(); size = min(2*size, 256) {
+		if err := s.round(size); err != nil {
+			return Result{}, err
+		}
+	}
+	for obstacle, n := range s.obstacles {
+		if most := s.obstacles[s.Hindrance]; n > most || n == most && obstacle < s.Hindrance {
+			s.Hindrance = obstacle
+		}
+	}
+	if s.Unsettled == "" && s.triaged > 4*s.explained+8 {
+		s.Unsettled = "its results vary from run to run, and the two versions' seldom coincide"
+	}
+	return s.Result, nil
+}
+
+func (s *searcher) done() bool {
+	if d := s.Difference; d != nil { // a little longer, for one without doubt
+		return d.Doubt == "" || s.Tried > d.found+s.Inputs/2 || time.Now().After(s.deadline)
+	}
+	covered := true
+	for v, sites := range s.Required {
+		covered = covered && !slices.ContainsFunc(sites, func(site uint32) bool { return !s.Covered[v][site] })
+	}
+	quiet := s.Tried - s.lastNews
+	return s.Tried >= s.Inputs && (covered && quiet >= s.Inputs/2 && quiet >= s.Tried/4 || quiet >= 4*s.Inputs) ||
+		s.Tried >= 16*s.Inputs || s.Tried > 0 && time.Now().After(s.deadline)
+}
+
+// both runs inputs on the two versions at once.
+func (s *searcher) both(inputs []tape.Input, level tape.Level, steps uint64) ([]pair, error) {
+	if len(inputs) == 0 {
+		return nil, nil
+	}
+	request := tape.Request{Inputs: inputs, Level: level, Steps: steps}
+	deadline := time.Now().Add(max(time.Until(s.deadline), s.Budget/4, time.Second))
+	var outcomes [2][]tape.Outcome
+	failed := make(chan error)
+	for v, side := range s.sides {
+		go func() {
+			var err error
+			outcomes[v], err = side.run(s.ctx, request, deadline)
+			failed <- err
+		}()
+	}
+	if first, second := <-failed, <-failed; first != nil {
+		return nil, first
+	} else if second != nil {
+		return nil, second
+	}
+	pairs := make([]pair, len(inputs))
+	for i := range pairs {
+		pairs[i] = pair{&outcomes[Old][i], &outcomes[New][i]}
+	}
+	return pairs, nil
+}
+
+// A suspect is an input on which the versions have differed once.
+type suspect struct {
+	input tape.Input
+	pair  pair
+	rank  int // lower ones are looked into first
+}
+
+// round tries some inputs, learns from those that reach new code, and looks into those that differ.
+func (s *searcher) round(size int) error {
+	inputs := make([]tape.Input, size)
+	for i := range inputs {
+		inputs[i] = s.next()
+	}
+	pairs, err := s.both(inputs, tape.Sums, stepLimit)
+	if err != nil {
+		return err
+	}
+	var novel []tape.Input
+	var suspects []suspect
+	for i, p := range pairs {
+		s.Tried++
+		names, obstacle := p.differ()
+		costly := p.endless() || p[Old].Status == tape.Lost || p[New].Status == tape.Lost
+		if costly {
+			s.losses++
+		}
+		news := s.news(p)
+		if news && !costly {
+			novel, s.lastNews = append(novel, inputs[i]), s.Tried
+		}
+		switch {
+		case len(names) > 0:
+			suspects = append(suspects, suspect{inputs[i], p, s.rank(p, names, news)})
+		case obstacle == "":
+			s.agree(p)
+		default:
+			s.obstacles[obstacle] += 1 + 20*min(len(p[Old].Changed)+len(p[New].Changed), 1)
+		}
+	}
+	if err := s.investigate(suspects); err != nil || s.Difference != nil && s.Difference.Doubt == "" {
+		return err
+	}
+	return s.learn(novel)
+}
+
+func (s *searcher) news(p pair) (found bool) {
+	for v, o := range p {
+		for _, f := range o.Features {
+			found = found || !s.features[v][f]
+			s.features[v][f] = true
+		}
+	}
+	return found
+}
+
+func (s *searcher) agree(p pair) {
+	s.Agreed++
+	s.cover(p)
+}
+
+func (s *searcher) cover(p pair) {
+	for v, o := range p {
+		for _, site := range o.Changed {
+			s.Covered[v][site] = true
+		}
+	}
+}
+
+func (s *searcher) rank(p pair, names []string, news bool) (rank int) {
+	if !slices.ContainsFunc(names, func(name string) bool { return !s.noisy[name] }) {
+		rank += 4
+	}
+	if p.doubt() != "" || p.endless() {
+		rank += 2
+	}
+	if !news {
+		rank++
+	}
+	return rank
+}

@@ -1,0 +1,164 @@
+package compare
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/heddle/heddle/driver/compare/changes"
+	"github.com/heddle/heddle/driver/compare/search"
+	"github.com/heddle/heddle/driver/report"
+)
+
+// A Result is one of the words in which ChangeGuard gives a verdict, or Added.
+type Result string
+
+// The results.
+const (
+	Changing      Result = "changing"
+	Preserving    Result = "preserving"
+	NonConclusive Result = "non_conclusive"
+	Added         Result = "" // there is nothing to compare it with
+)
+
+// A Verdict is what was found out about one function.
+type Verdict struct {
+	Commit            string // where several are compared
+	Package, Function string
+	File              string
+	Line              int
+	Result            Result
+	Reason            string
+	Trouble           bool // it should have been run, and could not be built or read
+	Inputs            int
+	// Changed holds each version's changed lines on which a statement starts, and Executed those that ran.
+	Changed, Executed [2][]int
+
+	Facts   []search.Contrast
+	Doubt   string
+	Story   []string
+	Witness string
+}
+
+func (b *batch) judge(t *trial) Verdict {
+	d := t.Decl()
+	v := Verdict{Package: t.Package, Function: t.Name, File: d.File.Name, Line: d.Line, Result: NonConclusive, Inputs: t.Agreed}
+	v.Function, _, _ = strings.Cut(v.Function, "#")
+	if lines := t.Lines[changes.New]; len(lines) > 0 {
+		v.Line = slices.Min(lines)
+	}
+	for version := range v.Changed {
+		for _, s := range b.statements(&t.Change, version) {
+			if v.Changed[version] = append(v.Changed[version], s.First); t.Covered[version][s.Site] {
+				v.Executed[version] = append(v.Executed[version], s.First)
+			}
+		}
+		for _, lines := range []*[]int{&v.Changed[version], &v.Executed[version]} {
+			*lines = slices.Compact(slices.Sorted(slices.Values(*lines)))
+		}
+	}
+	_, unconfined := errors.AsType[*unconfinedError](t.err)
+	_, unstarted := errors.AsType[*search.StartError](t.err)
+	switch {
+	case t.Obstacle != "":
+		b.judgeUncalled(t, &v)
+	case t.err != nil:
+		v.Reason, v.Trouble = t.err.Error(), !unconfined && !unstarted
+	case t.Difference != nil:
+		v.Result, v.Facts, v.Doubt, v.Inputs = Changing, t.Difference.Facts, t.Difference.Doubt, t.Tried
+		var names []string
+		for _, f := range v.Facts {
+			names = append(names, f.Name)
+		}
+		v.Reason = "differs in: " + strings.Replace(strings.Join(names, ", "), search.End, "how it ends", map[bool]int{true: 1}[names[0] == search.End])
+	case t.Unsettled != "":
+		v.Reason = t.Unsettled
+	case t.Agreed == 0:
+		v.Reason = cmp.Or(t.Hindrance, "no input could be compared")
+	default:
+		if v.Reason = b.gap(t); v.Reason == "" {
+			v.Result, v.Reason = Preserving, report.Plural(t.Agreed, "input")
+		}
+	}
+	if !t.Direct && len(t.Through) > 0 {
+		v.Reason += " (through " + t.Through[0].Name + map[bool]string{true: " and others"}[len(t.Through) > 1] + ")"
+	}
+	return v
+}
+
+// gap returns why a trial without a difference still does not show that behaviour is preserved, or "".
+func (b *batch) gap(t *trial) string {
+	const fewest = 50
+	missed := b.missed(&t.Change, []*trial{t})
+	for _, c := range t.Through {
+		i := slices.IndexFunc(b.trials, func(other *trial) bool { return other.Key == c.Key && other.Difference != nil })
+		if i >= 0 && missed == "" {
+			return fmt.Sprintf("no difference in %s, but %s is changing", report.Plural(t.Agreed, "input"), c.Name)
+		} else if c.Decl().Kind == token.FUNC && !strings.Contains(c.Name, "#") {
+			missed = cmp.Or(missed, b.missed(c, b.trials))
+		}
+	}
+	switch {
+	case missed != "" && t.Hindrance != "":
+		return missed + "; on some inputs " + t.Hindrance
+	case missed != "":
+		return missed + " in " + report.Plural(t.Agreed, "input")
+	case strings.HasPrefix(t.Hindrance, "it tried to") && t.Tried > 2*t.Agreed:
+		return "on most inputs " + t.Hindrance
+	case t.Agreed < fewest && t.Agreed < t.Tried:
+		return "only " + report.Plural(t.Agreed, "input") + " could be compared; on others " + cmp.Or(t.Hindrance, "the results varied")
+	}
+	return ""
+}
+
+// missed names the changed lines that none of some trials ran, or returns "".
+func (b *batch) missed(c *changes.Change, trials []*trial) string {
+	for _, version := range []int{changes.New, changes.Old} {
+		var lines []string
+		for _, s := range b.statements(c, version) {
+			if !slices.ContainsFunc(trials, func(t *trial) bool { return t.Covered[version][s.Site] }) {
+				lines = append(lines, strconv.Itoa(s.First))
+			}
+		}
+		if lines = slices.Compact(lines); len(lines) > 5 {
+			lines = append(lines[:5], "...")
+		}
+		if len(lines) > 0 {
+			return fmt.Sprintf("the %s %s:%s never ran to a result", []string{"old", "new"}[version], filepath.Base(c.Decls[version].File.Name), strings.Join(lines, ","))
+		}
+	}
+	return ""
+}
+
+// judgeUncalled judges a function that could not be called itself by its callers.
+func (b *batch) judgeUncalled(t *trial, v *Verdict) {
+	pkg := t.Decl().Pkg
+	public := token.IsExported(t.Base()) && token.IsExported(t.Name) && pkg.Name != "main" && !strings.Contains(pkg.ImportPath+"/", "/internal/")
+	v.Reason, v.Trouble = t.Obstacle, strings.HasPrefix(t.Obstacle, "it does not compile")
+	if t.Obstacle == changes.Added && !v.Trouble && !strings.Contains(t.Name, "#") && pkg.Err == nil || t.Obstacle == changes.Removed && !public && pkg.Err == nil {
+		v.Result = Added
+		return
+	}
+	var names []string
+	preserved := !public && t.Obstacle == changes.Resigned
+	for _, caller := range b.trials {
+		if caller.ran && slices.ContainsFunc(caller.Through, func(c *changes.Change) bool { return c.Key == t.Key }) {
+			names, v.Inputs = append(names, caller.Name), v.Inputs+caller.Agreed
+			preserved = preserved && b.judge(caller).Result == Preserving
+		}
+	}
+	if len(names) > 3 {
+		names = append(names[:3], "others")
+	}
+	if len(names) > 0 {
+		v.Reason += "; compared through " + strings.Join(names, ", ")
+		if preserved {
+			v.Result, v.Reason = Preserving, v.Reason+" on "+report.Plural(v.Inputs, "input")
+		}
+	}
+}
