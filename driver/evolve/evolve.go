@@ -157,7 +157,7 @@ func (c *check) runPhase(ctx context.Context, run *woven.TestRun, p *plan, ph ph
 	if err := job.Test(ctx, run); err != nil {
 		return err
 	}
-	if c.VMS {
+	if c.VMS && ctx.Err() == nil {
 		if err := c.classify(ctx, run.Report.Findings); err != nil {
 			return err
 		}

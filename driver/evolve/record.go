@@ -69,8 +69,11 @@ func (c *check) unseen(ctx context.Context, entries []baseline.Entry, r *report.
 	places = slices.DeleteFunc(places, func(place baseline.Place) bool {
 		return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return place.Covers(&f) })
 	})
-	if len(places) == 0 {
-		return nil, nil, nil
+	passed, checked := p.wholePackages(r), specs.Names(p.specs)
+	if !slices.ContainsFunc(places, func(place baseline.Place) bool {
+		return place.File == "" || len(passed) > 0 && slices.Contains(checked, place.Entry.Spec)
+	}) {
+		return places, nil, nil
 	}
 	everywhere := c.job.Args
 	modules, err := c.project.Modules()
@@ -86,7 +89,6 @@ func (c *check) unseen(ctx context.Context, entries []baseline.Entry, r *report.
 		return nil, nil, err
 	}
 	places = c.relocate(places, listing)
-	passed, checked := p.wholePackages(r), specs.Names(p.specs)
 	for _, place := range places {
 		tests := listing.Reaching(filepath.Join(c.project.Root, path.Dir(place.File)))
 		if place.File == "" || slices.Contains(checked, place.Entry.Spec) && listing.Builds(filepath.Join(c.project.Root, place.File)) &&

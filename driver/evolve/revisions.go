@@ -21,7 +21,8 @@ type revisions struct {
 	name string // of old, for people
 	new  string // a commit, or git.WorkingTree
 
-	commit  string   // one that the new version equals, if any
+	commit  string   // one that the new version equals in every file, if any
+	edits   bool     // the working tree has edits that are not committed
 	tracked []string // in the working tree
 }
 
@@ -54,21 +55,23 @@ func (c *check) findRevisions(ctx context.Context) (*revisions, error) {
 		return id, nil
 	}
 	head, _ := repo.Resolve(ctx, "HEAD") // a new repository has no commit
+	if r.tracked, err = repo.Tracked(ctx); err != nil {
+		return nil, err
+	}
 	if c.NewSHA != "" {
 		if r.new, err = resolve("--new-sha", c.NewSHA); err != nil {
 			return nil, err
 		}
 		head, r.commit = r.new, r.new
 	} else if head != "" {
-		if r.tracked, err = repo.Tracked(ctx); err != nil {
-			return nil, err
-		}
 		differing, err := c.changedFiles(ctx, r, head)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(differing, func(name string) bool { return r.edited(ctx, head, name) }) {
+		if len(differing) == 0 {
 			r.commit = head
+		} else if r.edits, err = r.edited(ctx, head, differing); err != nil {
+			return nil, err
 		}
 	}
 	if c.LastSHA != "" {
@@ -80,14 +83,16 @@ func (c *check) findRevisions(ctx context.Context) (*revisions, error) {
 	return r, err
 }
 
-// edited reports whether a file that differs from a commit was changed by its author. An untracked file that
-// is not source may be what an earlier run wrote, and must not move the baseline of a retry.
-func (r *revisions) edited(ctx context.Context, commit, name string) bool {
-	if r.tracks(name) || slices.Contains([]string{".go", ".s", ".c", ".h", ".spec", ".mod"}, path.Ext(name)) && !strings.Contains("/"+name, "/testdata/") {
-		return true
+// edited reports whether any of the files that differ from a commit was changed by its author. An untracked
+// file that is not source may be what an earlier run wrote, and must not move the baseline of a retry.
+func (r *revisions) edited(ctx context.Context, commit string, files []string) (bool, error) {
+	if slices.ContainsFunc(files, func(name string) bool {
+		return r.tracks(name) || slices.Contains([]string{".go", ".s", ".c", ".h", ".spec", ".mod"}, path.Ext(name)) && !strings.Contains("/"+name, "/testdata/")
+	}) {
+		return true, nil
 	}
-	removed, _ := r.repo.Read(ctx, commit, []string{name}) // after an error the baseline is only earlier
-	return len(removed) > 0
+	removed, err := r.repo.Read(ctx, commit, files)
+	return len(removed) > 0, err
 }
 
 func (r *revisions) tracks(name string) bool {
@@ -145,7 +150,7 @@ func (r *revisions) precedes(ctx context.Context, a, b string) bool {
 }
 
 func (r *revisions) findPrevious(ctx context.Context, head string) error {
-	for r.old = head; r.commit != ""; {
+	for r.old = head; !r.edits; {
 		parent, err := r.repo.Resolve(ctx, r.old+"^")
 		if err != nil && r.repo.Shallow(ctx) {
 			return errors.New("this shallow clone lacks the commit before " + r.old[:shortID] + ". " + fetchAdvice)

@@ -118,7 +118,7 @@ func (c *check) classify(ctx context.Context, findings []report.Finding) error {
 		return err
 	}
 	s := &search{check: c, known: known, tree: baseline.NewTree(c.project.Root), folders: baseline.Folders(findings), open: open}
-	if s.settle(); len(s.open) == 0 || ctx.Err() != nil {
+	if s.settle(); len(s.open) == 0 {
 		return nil
 	}
 	if err := s.run(ctx); err != nil {

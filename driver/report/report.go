@@ -124,9 +124,10 @@ func identityOf(f *Finding) identity {
 	return identity{placeOf(f), f.Package, f.Test, f.Engine, f.Query}
 }
 
-// Sort puts the findings in the order of their files and lines.
+// Sort puts the findings in the order of their files and lines, and the outcomes in that of their packages.
 func (r *Report) Sort() {
 	r.index = nil
+	slices.SortStableFunc(r.Outcomes, func(a, b Outcome) int { return cmp.Compare(a.Package, b.Package) })
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Spec, b.Spec),
 			cmp.Compare(a.Package, b.Package), cmp.Compare(a.Test, b.Test))

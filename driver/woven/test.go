@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -62,7 +63,9 @@ func (j *Job) Test(ctx context.Context, run *TestRun) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(inbox) }()
-	cmd.Env, cmd.Stdout = append(Environ(j.Options.With(options.Records, "1")), record.InboxVar+"="+inbox, record.ChildVar+"="), nil
+	// If a test has started heddle, these tests still report to it alone.
+	env := slices.DeleteFunc(Environ(j.Options.With(options.Records, "1")), func(pair string) bool { return strings.HasPrefix(pair, record.ChildVar+"=") })
+	cmd.Env, cmd.Stdout = append(env, record.InboxVar+"="+inbox), nil
 	events, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -192,10 +195,10 @@ func (r *TestRun) ShowRest(w io.Writer) {
 // ShowFailures prints, as failures of their tests, the errors that were held back.
 func (r *TestRun) ShowFailures() {
 	r.Report.Sort()
-	texts := map[[2]string]string{}
+	texts, shownBefore := map[[2]string]string{}, maps.Clone(r.shown)
 	var order [][2]string
 	for _, f := range r.Report.Findings {
-		if test, _, _ := strings.Cut(f.Test, "/"); f.Fails() {
+		if test, _, _ := strings.Cut(f.Test, "/"); f.Fails() && !shownBefore[uncounted(f)] {
 			key := [2]string{f.Package, cmp.Or(test, "TestMain")}
 			if texts[key] == "" {
 				order = append(order, key)

@@ -36,10 +36,10 @@ func Load(proj *project.Project) ([]Entry, error) {
 		}
 		var stored file
 		if err := json.Unmarshal(bytes.TrimPrefix(f.Text, []byte("\uFEFF")), &stored); err != nil {
-			return nil, fmt.Errorf("%s is damaged: %w; restore it, or write it again with heddle baseline", f.Name, err)
+			return nil, fmt.Errorf("%s is damaged: %w; restore it, or remove it and run heddle baseline", f.Name, err)
 		}
 		if stored.Version != version {
-			return nil, fmt.Errorf("%s has format %d, and this heddle reads format %d; write it again with heddle baseline", f.Name, stored.Version, version)
+			return nil, fmt.Errorf("%s has format %d, and this heddle reads format %d; remove it and run heddle baseline", f.Name, stored.Version, version)
 		}
 		for _, e := range stored.Findings {
 			if e.Twin != nil { // in the user's code

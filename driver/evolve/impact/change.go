@@ -255,8 +255,8 @@ func namesFrom(dir string, files []string) fileNames {
 		if err != nil {
 			continue // on another drive
 		}
-		steps := strings.Split(filepath.ToSlash(rel), "/")
-		names[steps[slices.IndexFunc(steps, func(step string) bool { return step != ".." })]], names[filepath.Base(name)] = true, true
+		first, _, _ := strings.Cut(strings.ReplaceAll(filepath.ToSlash(rel), "../", ""), "/")
+		names[first], names[filepath.Base(name)] = true, true
 	}
 	return names
 }

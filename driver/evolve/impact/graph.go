@@ -63,6 +63,11 @@ func (a *analysis) scopeOf(p *Package) *scope {
 			}
 		}
 	}
+	for _, n := range s.all() {
+		if n.Alias != "" { // methods may be declared on either name
+			n.in.methods[n.Alias] = append(n.in.methods[n.Alias], n.in.methods[n.Name]...)
+		}
+	}
 	a.scopes[p] = s
 	return s
 }

@@ -49,7 +49,8 @@ type decl struct {
 	First, Last int
 	Runs        bool // even if no declaration refers to it
 	Embeds      bool
-	Plain       bool // a variable whose value has no state
+	Alias       string // the type of its own package that it stands for
+	Plain       bool   // a variable whose value has no state
 
 	Refs     []ref
 	Selects  []string // fields and methods, of whatever type
@@ -101,6 +102,9 @@ func summarise(name string, text []byte, l *Listing, local bool) file {
 	}
 	s.Constraint = platformSuffix(name) + strings.Join(s.directives(s.syntax.FileStart, s.syntax.Package), "\n")
 	s.context = source.Digest(s.Constraint, s.syntax.Name.Name, strconv.FormatBool(s.test()), strings.Join(s.dots, " "), s.preamble())
+	if strings.Contains(s.Constraint, "//go:debug") {
+		s.Decls = append(s.Decls, decl{Name: "_", Digest: s.Constraint, Runs: true})
+	}
 	from := s.syntax.Package
 	for _, d := range s.syntax.Decls {
 		switch d := d.(type) {
@@ -195,6 +199,9 @@ func (s *summariser) group(g *ast.GenDecl, from token.Pos) {
 			s.Decls = append(s.Decls, decl{Name: spec.Path.Value, Kind: imported, Digest: s.Constraint, Runs: spec.Name != nil && spec.Name.Name == "_"})
 		case *ast.TypeSpec:
 			d := decl{Name: spec.Name.Name, Kind: typeName}
+			if spec.Assign.IsValid() {
+				d.Alias = source.Root(spec.Type)
+			}
 			if spec.TypeParams != nil {
 				s.mentions(&d, spec.TypeParams)
 			}
@@ -256,7 +263,8 @@ func (s *summariser) calls(e ast.Expr) (found bool) {
 			if paren != nil {
 				_, pointer = paren.X.(*ast.StarExpr) // as in (*T)(nil)
 			}
-			found = found || !(pointer || slice || s.makesError(call) || r == ref{"", "make"} || r == ref{"", "new"})
+			harmless := pointer || slice || s.makesError(call) || r == ref{"", "make"} || r == ref{"", "new"}
+			found = found || !harmless
 		}
 		_, closure := n.(*ast.FuncLit)
 		return !closure
