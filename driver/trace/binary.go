@@ -61,7 +61,7 @@ func (p *process) readFlushed(in io.Reader, words uint64) error {
 	for left := 4 * words; left > 0; {
 		size := int(min(uint64(len(buffer)-held), left))
 		n, err := io.ReadFull(in, buffer[held:held+size])
-		rest, bad := p.records(buffer[:held+n], false)
+		rest, bad := p.records(buffer[:held+n])
 		if bad != nil {
 			return bad
 		} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -77,33 +77,32 @@ func (p *process) readFlushed(in io.Reader, words uint64) error {
 	return nil
 }
 
-// readRing reads what the program had not flushed when it ended.
+// readRing reads what the program had not flushed when it ended. There are gaps where a thread was writing.
 func (p *process) readRing(file *format.File) error {
-	var data []byte
 	from, to := file.Flushed.Load(), min(uint64(file.Head.Load()), file.Free.Load()+format.RingWords)
-	for at := from; at < to && at-from < format.RingWords; at++ {
-		data = binary.LittleEndian.AppendUint32(data, file.Ring[at%format.RingWords])
+	for at := from; at < to && at-from < format.RingWords; {
+		start := at % format.RingWords
+		tag := format.Tag(file.Ring[start])
+		if at += uint64(max(tag.Words(), 1)); tag.Op() != format.Pending {
+			if _, err := p.records(unsafe.Slice((*byte)(unsafe.Pointer(&file.Ring[start])), 4*max(tag.Words(), 1))); err != nil {
+				return err
+			}
+		}
 	}
-	_, err := p.records(data, true)
-	return err
+	return nil
 }
 
-// records reads whole records, and returns the rest. The ring has gaps, where the process ended while a
-// thread was writing.
-func (p *process) records(data []byte, gaps bool) (rest []byte, err error) {
+// records reads whole records, and returns the rest.
+func (p *process) records(data []byte) (rest []byte, err error) {
 	for len(data) >= 4 {
 		tag := format.Tag(record(data).word(0))
 		size := 4 * tag.Words()
-		switch {
-		case size > len(data):
-			return data, nil
-		case gaps && tag.Op() == format.Pending:
-			size = max(size, 4)
-		case size < 8 || !p.take(tag, data[:size]):
+		if size > len(data) {
+			break
+		} else if size < 8 || !p.take(tag, data[:size]) {
 			return nil, p.damaged("is damaged")
-		default:
-			p.Records++
 		}
+		p.Records++
 		data = data[size:]
 	}
 	return data, nil

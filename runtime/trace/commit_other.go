@@ -3,4 +3,4 @@
 package trace
 
 // commit completes a record.
-func (f *File) commit(position uint64, tag Tag) { f.tag(position).Store(int32(tag)) }
+func (s *slot) commit(tag Tag) { s.tag().Store(int32(tag)) }

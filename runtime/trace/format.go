@@ -29,10 +29,11 @@ type Header struct {
 	_       [48]byte
 }
 
-// A File is the mapped part of a trace.
+// A File is the mapped part of a trace. A record starts at its position modulo RingWords, and is in one piece,
+// so it may reach past that many words.
 type File struct {
 	Header
-	Ring [RingWords]uint32
+	Ring [RingWords + MaxWords + 1]uint32
 }
 
 // A Stop says why a trace ends before its program did.

@@ -42,69 +42,69 @@ func (r *Recorder) Start(file *File) {
 // On reports whether the recorder has started, and has not stopped.
 func (r *Recorder) On() bool { return r.file != nil && r.file.Stopped.Load() == 0 }
 
-func (f *File) word(position uint64) *uint32 { return &f.Ring[position%RingWords] }
+// A slot is the room of one record. Only as many words as were reserved may be touched.
+type slot [MaxWords + 1]uint32
 
-func (f *File) tag(position uint64) *host.Int32 {
-	return (*host.Int32)(unsafe.Pointer(f.word(position)))
+func (f *File) slot(position uint64) *slot { return (*slot)(f.Ring[position%RingWords:]) }
+
+func (s *slot) tag() *host.Int32 { return (*host.Int32)(unsafe.Pointer(s)) }
+
+// open starts the record before end. The tag that it leaves lets a reader step over a record that the end of
+// the process has cut short.
+func (f *File) open(end uint64, words int, second uint32) *slot {
+	s := f.slot(end - uint64(words))
+	s[0], s[1] = uint32(words), second
+	return s
 }
 
-// begin reserves a record and writes its second word. The tag that it leaves lets a reader step over a
-// record that the end of the process has cut short.
-func (r *Recorder) begin(words int, second uint32) (position uint64, ok bool) {
-	f := r.file
-	end := uint64(f.Head.Add(int64(words)))
-	if end > f.Free.Load()+RingWords && !r.makeRoom(end) {
-		return 0, false
+// begin returns nil if tracing has stopped.
+func (r *Recorder) begin(words int, second uint32) *slot {
+	end := uint64(r.file.Head.Add(int64(words)))
+	if !r.makeRoom(end) {
+		return nil
 	}
-	position = end - uint64(words)
-	*f.word(position), *f.word(position + 1) = uint32(words), second
-	return position, true
+	return r.file.open(end, words, second)
 }
 
+// makeRoom waits until the ring can hold the record before end, and reports whether it can.
 func (r *Recorder) makeRoom(end uint64) bool {
-	for tries := 0; r.On(); tries++ {
+	full := func() bool { return end > r.file.Free.Load()+RingWords }
+	for tries := 0; full() && r.On(); tries++ {
 		r.flushing.Lock()
-		if end > r.file.Free.Load()+RingWords && r.On() {
+		if full() && r.On() {
 			r.flush()
 		}
-		r.flushing.Unlock()
-		if end <= r.file.Free.Load()+RingWords {
-			return true
+		if r.flushing.Unlock(); full() {
+			host.Pause(tries) // an earlier record may still be being written
 		}
-		host.Pause(tries) // an earlier record is still being written
 	}
-	return false
+	return !full()
 }
 
-// flush moves the complete records at the start of the ring to the end of the file.
+// flush moves complete records from the ring to the end of the file, as far as they are in one piece.
 func (r *Recorder) flush() {
 	f := r.file
 	from := f.Free.Load()
-	to := from
-	for to < from+RingWords {
-		tag := Tag(f.tag(to).Load())
+	start := from % RingWords
+	end := start
+	for end < RingWords {
+		tag := Tag(f.slot(end).tag().Load())
 		if tag.Op() == Pending {
 			break
 		}
-		to += uint64(tag.Words())
+		end += uint64(tag.Words())
 	}
-	if uint64(unsafe.Sizeof(*f))+4*to > r.Limit {
+	switch to := from + end - start; {
+	case to == from:
+	case uint64(unsafe.Sizeof(*f))+4*to > r.Limit:
 		r.stop(Full)
-		return
+	case !r.Append(unsafe.Pointer(&f.Ring[start]), 4*uintptr(end-start)):
+		r.stop(WriteFailed)
+	default:
+		f.Flushed.Store(to)
+		clear(f.Ring[start:end])
+		f.Free.Store(to)
 	}
-	start := from % RingWords
-	first := min(to-from, RingWords-start)
-	pieces := [2][]uint32{f.Ring[start : start+first], f.Ring[:to-from-first]}
-	for _, piece := range pieces {
-		if len(piece) > 0 && !r.Append(unsafe.Pointer(&piece[0]), 4*uintptr(len(piece))) {
-			r.stop(WriteFailed)
-			return
-		}
-	}
-	f.Flushed.Store(to)
-	clear(pieces[0])
-	clear(pieces[1])
-	f.Free.Store(to)
 }
 
 func (r *Recorder) stop(cause Stop) {
@@ -115,9 +115,9 @@ func (r *Recorder) stop(cause Stop) {
 
 // Pair writes a record that has two more words: a Retire or a Clock.
 func (r *Recorder) Pair(op Op, goroutine, a, b uint32) {
-	if at, ok := r.begin(4, goroutine); ok {
-		*r.file.word(at + 2), *r.file.word(at + 3) = a, b
-		r.file.commit(at, NewTag(op, 4, 0))
+	if s := r.begin(4, goroutine); s != nil {
+		s[2], s[3] = a, b
+		s.commit(NewTag(op, 4, 0))
 	}
 }
 
@@ -127,20 +127,17 @@ func (r *Recorder) define(id uint32, texts ...string) {
 		for text != "" {
 			size := min(len(text), 4*(MaxWords-2))
 			words := 2 + (size+3)/4
-			at, ok := r.begin(words, uint32(size))
-			if !ok {
+			s := r.begin(words, uint32(size))
+			if s == nil {
 				return
 			}
-			r.file.putText(at+2, text[:size])
-			r.file.commit(at, NewTag(Text, words, id))
+			s.putText(2, text[:size])
+			s.commit(NewTag(Text, words, id))
 			text = text[size:]
 		}
 	}
 }
 
-// putText fills words that are zero.
-func (f *File) putText(position uint64, text string) {
-	for i := range len(text) {
-		*f.word(position + uint64(i/4)) |= uint32(text[i]) << (i % 4 * 8)
-	}
+func (s *slot) putText(at uint8, text string) {
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&s[at])), len(text)), text)
 }

@@ -10,7 +10,7 @@ import (
 // A Site is a place in woven code. The compiler lays it out, with two strings in interfaces, because woven
 // code cannot rely on the name "string".
 type Site struct {
-	points      host.Pointer[Point]
+	points      *Point // stored atomically; what is loaded through it is ordered by that alone
 	Text, Class any
 }
 
@@ -21,9 +21,10 @@ type Point struct {
 	// Size is how many bytes of the receiver its attributes need.
 	Size uintptr
 
-	id    uint32
-	class *class
-	next  *Point
+	id          uint32
+	pointerType unsafe.Pointer
+	class       *class
+	next        *Point
 }
 
 // A class says which fields of a type are recorded.
@@ -32,29 +33,32 @@ type class struct {
 	pointerType unsafe.Pointer
 	id          uint32
 	off         bool
-	flags       []field
-	values      []field
+	flagWords   uint8
 	words       int
 	size        uintptr
 	next        *class
+
+	bools, pointers, longs, others []field
 }
 
 type field struct {
-	offset, size uintptr
-	encoding     Encoding
+	offset   uintptr
+	size     uint8
+	at       uint8 // a flag's bit, or a value's word after the flags
+	encoding Encoding
 }
 
 // Point returns nil if the site has not been reached with the type.
 func (s *Site) Point(pointerType unsafe.Pointer) *Point {
-	p := s.points.Load()
-	for p != nil && p.class.pointerType != pointerType {
+	p := s.points
+	for p != nil && p.pointerType != pointerType {
 		p = p.next
 	}
 	return p
 }
 
 // Any returns some point of the site, or nil.
-func (s *Site) Any() *Point { return s.points.Load() }
+func (s *Site) Any() *Point { return s.points }
 
 // Define makes a point, and writes its definition if it is wanted and its type is.
 func (r *Recorder) Define(s *Site, pointerType unsafe.Pointer, file string, wanted bool) *Point {
@@ -64,7 +68,7 @@ func (r *Recorder) Define(s *Site, pointerType unsafe.Pointer, file string, want
 		return p
 	}
 	p := host.New[Point]()
-	p.class, p.next = r.class(s.Class.(string), pointerType), s.points.Load()
+	p.pointerType, p.class, p.next = pointerType, r.class(s.Class.(string), pointerType), s.points
 	if p.Off, p.Size = p.class.off || !wanted, p.class.size; p.next != nil {
 		p.Off = p.next.Off // an Exit has no type, and must agree with its Enter
 	}
@@ -76,7 +80,7 @@ func (r *Recorder) Define(s *Site, pointerType unsafe.Pointer, file string, want
 		}
 		r.define(p.id, unsafe.String(&digits[0], len(digits)), PartEnd, file, PartEnd, s.Text.(string))
 	}
-	s.points.Store(p)
+	(*host.Uintptr)(unsafe.Pointer(&s.points)).Store(uintptr(unsafe.Pointer(p))) // p is not on the heap
 	return p
 }
 
@@ -126,7 +130,7 @@ const maxFields = 64
 
 func (r *Recorder) layOut(c *class, all string) {
 	var chosen [maxFields]field
-	n, flags := 0, 0
+	n, flags := 0, uint8(0)
 	for _, named := range [...]bool{true, false} {
 		for rest := all; rest != "" && n < maxFields; {
 			var definition string
@@ -136,24 +140,34 @@ func (r *Recorder) layOut(c *class, all string) {
 			if r.names(name) != named || !named && !text.HasPrefix(tail, "1") {
 				continue
 			}
-			var f field
-			f.offset, f.size, f.encoding = r.Field(c.pointerType, route)
-			if f.encoding == NoRecord || c.words+f.encoding.Words() > MaxWords-enterWords-maxFields/32 {
+			offset, size, e := r.Field(c.pointerType, route)
+			if e == NoRecord || c.words+e.Words() > MaxWords-enterWords-maxFields/32 {
 				continue
-			} else if f.encoding.Words() == 0 {
+			}
+			if chosen[n] = (field{offset, uint8(size), uint8(c.words), e}); e.Words() == 0 {
+				chosen[n].at = flags
 				flags++
 			}
-			chosen[n], n, c.words, c.size = f, n+1, c.words+f.encoding.Words(), max(c.size, f.offset+f.size)
-			r.define(c.id, PartEnd, unsafe.String((*byte)(&f.encoding), 1), definition)
+			n, c.words, c.size = n+1, c.words+e.Words(), max(c.size, offset+size)
+			r.define(c.id, PartEnd, unsafe.String((*byte)(&e), 1), definition)
 		}
 	}
-	c.flags, c.values, c.words = host.Make[field](flags)[:0], host.Make[field](n - flags)[:0], c.words+(flags+31)/32
+	c.flagWords = (flags + 31) / 32
+	c.words += int(c.flagWords)
 	for _, f := range chosen[:n] {
-		if f.encoding.Words() == 0 {
-			c.flags = append(c.flags, f)
-		} else {
-			c.values = append(c.values, f)
+		list := &c.others
+		switch {
+		case f.encoding == Bool:
+			list = &c.bools
+		case f.encoding == NotNil:
+			list = &c.pointers
+		case f.encoding.Words() == 2:
+			list = &c.longs
 		}
+		if *list == nil {
+			*list = host.Make[field](n)[:0]
+		}
+		*list = append(*list, f)
 	}
 }
 

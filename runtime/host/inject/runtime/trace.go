@@ -38,15 +38,18 @@ func heddleTraceEnter(site *heddletrace.Site, receiver any) {
 		point = heddleTraceDefine(site, unsafe.Pointer(e._type), sys.GetCallerPC())
 	}
 	if !point.Off {
-		object, readable := heddleTraceIdentify(gp, e.data)
+		var object heddletrace.Object
 		fields := e.data
-		if readable < point.Size {
-			fields = nil
+		if fields != nil {
+			var readable uintptr
+			if object, readable = heddleTraceIdentify(gp, fields); readable < point.Size {
+				fields, gp.heddleOnHeap = nil, 0
+			}
 		}
 		if heddleTraceClock {
 			heddleTraceTime(gp)
 		}
-		heddleTracer.Enter(point, heddleTraceWho(gp), object, fields)
+		heddleTracer.Record(heddletrace.Enter, point, uint32(gp.goid), heddleTracePanics(gp), object, fields)
 	}
 	releasem(mp)
 }
@@ -69,10 +72,10 @@ func heddleTraceAt(site *heddletrace.Site, receiver any) (nothing struct{}) {
 	}
 	if !point.Off {
 		fields := e.data
-		if point.Size == 0 || heddleTraceReadable(uintptr(fields)) < point.Size {
+		if point.Size == 0 || uintptr(fields) != gp.heddleOnHeap && heddleTraceReadable(uintptr(fields)) < point.Size {
 			fields = nil
 		}
-		heddleTracer.Mark(heddletrace.At, point, heddleTraceWho(gp), fields)
+		heddleTracer.Record(heddletrace.At, point, uint32(gp.goid), heddleTracePanics(gp), heddletrace.Object{}, fields)
 	}
 	releasem(mp)
 	return
@@ -85,7 +88,7 @@ func heddleTraceExit(site *heddletrace.Site) {
 		if heddleTraceClock {
 			heddleTraceTime(gp)
 		}
-		heddleTracer.Mark(heddletrace.Exit, point, heddleTraceWho(gp), nil)
+		heddleTracer.Record(heddletrace.Exit, point, uint32(gp.goid), heddleTracePanics(gp), heddletrace.Object{}, nil)
 		releasem(mp)
 	}
 }
@@ -112,14 +115,13 @@ func heddleTraceReturned(gp *g, depth uintptr) {
 	gp.heddleDeepest = depth
 }
 
-func heddleTraceWho(gp *g) heddletrace.Goroutine {
-	who := heddletrace.Goroutine{ID: uint32(gp.goid)}
-	for p := gp._panic; p != nil && who.Panics < heddletrace.MaxPanics; p = p.link {
+func heddleTracePanics(gp *g) (n int) {
+	for p := gp._panic; p != nil && n < heddletrace.MaxPanics; p = p.link {
 		if !p.goexit {
-			who.Panics++
+			n++
 		}
 	}
-	return who
+	return n
 }
 
 func heddleTraceTime(gp *g) {

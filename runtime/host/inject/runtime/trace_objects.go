@@ -61,6 +61,7 @@ func heddleTraceIdentify(gp *g, receiver unsafe.Pointer) (o heddletrace.Object, 
 	for o.Serial = serial.Load(); o.Serial == 0; o.Serial = serial.Load() {
 		serial.CompareAndSwap(0, heddleLastSerial.Add(1))
 	}
+	gp.heddleOnHeap = address // which stays mapped for ever
 	return o, s.limit - address
 }
 

@@ -1,0 +1,168 @@
+package trace
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"unsafe"
+
+	format "github.com/heddle/heddle/runtime/trace"
+)
+
+// A memory is a recorder whose file is in memory.
+type memory struct {
+	format.Recorder
+	file    format.File
+	flushed bytes.Buffer
+	stops   []format.Stop
+}
+
+type door struct {
+	open  bool
+	level int16
+	name  string
+}
+
+const doorClass = "p.door\x00x/p.door\x00open\x010\x011\x01\x00level\x011\x011\x01-1=low\x00name\x012\x010\x01"
+
+func newMemory(limit uint64, fields ...string) *memory {
+	m := new(memory)
+	m.Config = format.Config{
+		Fields: fields, Limit: limit,
+		Append: func(data unsafe.Pointer, size uintptr) bool {
+			m.flushed.Write(unsafe.Slice((*byte)(data), size))
+			return true
+		},
+		Stopped:  func(cause format.Stop) { m.stops = append(m.stops, cause) },
+		Readable: func(uintptr) uintptr { return 1 << 20 },
+		Field: func(_ unsafe.Pointer, route string) (uintptr, uintptr, format.Encoding) {
+			i, _ := strconv.Atoi(route)
+			f := reflect.TypeFor[door]().Field(i)
+			return f.Offset, f.Type.Size(), []format.Encoding{format.Bool, format.Int32, format.String}[i]
+		},
+	}
+	m.Start(&m.file)
+	return m
+}
+
+func (m *memory) point(role, name string) *format.Point {
+	site := &format.Site{Text: strings.Join([]string{role, "0", "0", "1", "7", name, "true", ""}, format.PartEnd), Class: doorClass}
+	return m.Define(site, unsafe.Pointer(m), "door.go", true)
+}
+
+// visitor returns a function that records a method with one branch.
+func (m *memory) visitor() func(goroutine, serial uint32, d *door) {
+	method, branch := m.point(format.RoleMethod, "Open"), m.point(format.RoleBranch, "(ok)")
+	return func(goroutine, serial uint32, d *door) {
+		m.Record(format.Enter, method, goroutine, 0, format.Object{Address: 64, Serial: serial}, unsafe.Pointer(d))
+		m.Record(format.At, branch, goroutine, 0, format.Object{}, unsafe.Pointer(d))
+		m.Record(format.Exit, method, goroutine, 0, format.Object{}, nil)
+	}
+}
+
+func (m *memory) bytes() []byte {
+	return append(bytes.Clone(unsafe.Slice((*byte)(unsafe.Pointer(&m.file)), unsafe.Sizeof(m.file))), m.flushed.Bytes()...)
+}
+
+func readTrace(data []byte) (string, *Reader, error) {
+	var words []string
+	r := &Reader{Handle: tell(&words), AllFields: true, File: "x.htrace"}
+	err := r.ReadTrace(bytes.NewReader(data))
+	return strings.Join(words, " "), r, err
+}
+
+func TestObjectsAtOneAddressStayApart(t *testing.T) {
+	m := newMemory(1<<30, "name")
+	visit := m.visitor()
+	visit(1, 1, &door{true, -1, "a#\n"})
+	visit(1, 2, &door{false, 5, strings.Repeat("x", 100)})
+	first, second := "{name=a%23%0A,open=true,level=low}", "{name="+strings.Repeat("x", format.StringBytes)+"...,open=false,level=5}"
+	want := fmt.Sprintf("Open%s (ok)%[1]s /(ok) /Open gone Open%s (ok)%[2]s /(ok) /Open gone", first, second)
+	if got, _, err := readTrace(m.bytes()); got != want || err != nil {
+		t.Errorf("got  %s, %v\nwant %s", got, err, want)
+	}
+}
+
+func TestUnnamedStringIsNotInTheFile(t *testing.T) {
+	m := newMemory(1 << 30)
+	m.visitor()(1, 1, &door{name: "hunter2"})
+	if bytes.Contains(m.bytes(), []byte("hunter2")) {
+		t.Error("the string was recorded")
+	}
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	const writers, visits = 4, 20000
+	m := newMemory(1 << 30)
+	visit := m.visitor()
+	var wg sync.WaitGroup
+	for g := range uint32(writers) {
+		wg.Go(func() {
+			for range visits {
+				visit(g+1, 1, new(door))
+			}
+		})
+	}
+	wg.Wait()
+	events := 0
+	check := balanced(t)
+	r := Reader{Handle: func(e *Event) { events++; check(e) }}
+	if err := r.ReadTrace(bytes.NewReader(m.bytes())); err != nil || events != 4*writers*visits+1 {
+		t.Errorf("got %d events, %v", events, err)
+	}
+}
+
+func TestRecordThatWasNeverWrittenIsSkipped(t *testing.T) {
+	m := newMemory(1 << 30)
+	visit := m.visitor()
+	m.file.Head.Add(5)
+	visit(1, 1, new(door))
+	if got, _, err := readTrace(m.bytes()); err != nil || !strings.HasSuffix(got, "/Open gone") {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestLimitStopsTracing(t *testing.T) {
+	const limit = 400 << 10
+	m := newMemory(limit)
+	visit := m.visitor()
+	for i := 0; i < limit && m.On(); i++ {
+		visit(1, 1, new(door))
+	}
+	data := m.bytes()
+	if _, r, err := readTrace(data); err != nil || len(data) > limit || len(m.stops) != 1 || len(r.Warnings) != 1 || r.Records < limit/32 {
+		t.Errorf("got %d bytes, %d records, stops %v, %v, %v", len(data), r.Records, m.stops, r.Warnings, err)
+	}
+	version := bytes.Clone(data)
+	version[len(format.Magic)]++
+	for want, bad := range map[string][]byte{"is cut off;": data[:len(data)-9], "has trace format 2": version, "is not a trace": []byte(lamp)} {
+		if _, _, err := readTrace(bad); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func FuzzTrace(f *testing.F) {
+	m := newMemory(1<<30, "name")
+	m.visitor()(1, 1, &door{true, 3, "a"})
+	f.Add(bytes.Clone(unsafe.Slice((*byte)(unsafe.Pointer(&m.file.Ring)), 4*m.file.Head.Load())))
+	f.Fuzz(func(t *testing.T, records []byte) {
+		p := newProcess(&Reader{Handle: balanced(t), AllFields: true})
+		if _, err := p.records(records); err == nil {
+			p.finish()
+		}
+	})
+}
+
+func BenchmarkRecord(b *testing.B) {
+	m := newMemory(1 << 62)
+	m.Append = func(unsafe.Pointer, uintptr) bool { return true }
+	visit, d := m.visitor(), new(door)
+	for range b.N / 3 {
+		visit(1, 1, d)
+	}
+}
