@@ -46,7 +46,7 @@ func (j *Job) Run() (*report.Report, error) {
 	}
 	for _, name := range j.Types {
 		if !slices.ContainsFunc(x.Models, func(m *extract.Model) bool { return m.Class.Is(name) }) {
-			return nil, fmt.Errorf("%s No method of that type ran", text.Unknown("type", name, *classes))
+			return nil, unknownType(name, *classes)
 		}
 	}
 	if len(x.Models) == 0 {
@@ -61,6 +61,16 @@ func (j *Job) Run() (*report.Report, error) {
 		}
 	}
 	return r, j.write(x.Models)
+}
+
+// unknownType suggests one of the classes, spelt with its package if the name is.
+func unknownType(name string, classes []string) error {
+	if !strings.Contains(name, ".") {
+		for i, class := range classes {
+			classes[i] = class[strings.LastIndexByte(class, '.')+1:]
+		}
+	}
+	return errors.New("no method of the type was traced: " + text.Unknown("type", name, classes))
 }
 
 // Checks reports whether the job has a specification.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	format "github.com/heddle/heddle/runtime/trace"
 )
@@ -263,6 +264,11 @@ func (p *process) pop(g *goroutine, phase Phase) {
 
 // finish abandons what was running when the trace ended.
 func (p *process) finish() {
+	for _, d := range p.definitions {
+		if parts := strings.Split(string(d.text), format.PartEnd); len(parts) == 2 {
+			p.parseLayout(parts) // a class that was not recorded is still worth knowing of
+		}
+	}
 	p.goroutines[p.current.id] = p.current
 	for _, id := range slices.Sorted(maps.Keys(p.goroutines)) {
 		for g := p.goroutines[id]; len(g.frames) > 0; {

@@ -49,6 +49,17 @@ func (w *weaver) take(e ast.Expr) {
 	}
 }
 
+// parameters tells of the variables that a call makes, which may be in the caller's frame.
+func (fn *function) parameters(body *ast.BlockStmt, lists ...*ast.FieldList) {
+	for _, list := range lists {
+		for i := 0; list != nil && i < len(list.List); i++ {
+			for _, name := range list.List[i].Names {
+				fn.Insert(body.Lbrace+1, fn.birth(name, nil))
+			}
+		}
+	}
+}
+
 // births returns the statements that follow a declaration or an assignment.
 func (fn *function) births(s ast.Stmt) (code string) {
 	each := func(count int, name func(int) ast.Expr, values []ast.Expr) {

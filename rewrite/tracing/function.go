@@ -86,6 +86,7 @@ func (f *file) declared(decl *ast.FuncDecl) *function {
 		}
 	}
 	fn.enter(decl.Body, setUp, place{role: role, at: decl.Name.Pos(), name: decl.Name.Name})
+	fn.parameters(decl.Body, decl.Recv, decl.Type.Params, decl.Type.Results)
 	if decl.Doc != nil {
 		for _, code := range fn.actions(decl.Doc.Pos(), decl.Doc.End(), 0) {
 			f.Insert(decl.Body.Lbrace+1, " "+code.text)
@@ -108,6 +109,7 @@ func (f *file) literal(literal *ast.FuncLit, outer *function) {
 		}
 	}
 	fn.enter(literal.Body, "", place{role: trace.RoleLiteral, at: literal.Pos(), name: name, value: fn.identity()})
+	fn.parameters(literal.Body, literal.Type.Params, literal.Type.Results)
 	fn.block(literal.Body, 0)
 }
 

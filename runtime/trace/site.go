@@ -32,7 +32,7 @@ type class struct {
 	text        string
 	pointerType unsafe.Pointer
 	id          uint32
-	off         bool
+	wanted, off bool
 	flagWords   uint8
 	words       int
 	size        uintptr
@@ -68,8 +68,8 @@ func (r *Recorder) Define(s *Site, pointerType unsafe.Pointer, file string, want
 		return p
 	}
 	p := host.New[Point]()
-	p.pointerType, p.class, p.next = pointerType, r.class(s.Class.(string), pointerType), s.points
-	if p.Off, p.Size = p.class.off || !wanted, p.class.size; p.next != nil {
+	p.pointerType, p.class, p.next = pointerType, r.class(s.Class.(string), pointerType, wanted), s.points
+	if p.Off, p.Size = p.class.off, p.class.size; p.next != nil {
 		p.Off = p.next.Off // an Exit has no type, and must agree with its Enter
 	}
 	if !p.Off {
@@ -93,26 +93,26 @@ func (r *Recorder) newID() uint32 {
 	return r.ids
 }
 
-func (r *Recorder) class(definition string, pointerType unsafe.Pointer) *class {
+func (r *Recorder) class(definition string, pointerType unsafe.Pointer, wanted bool) *class {
 	for c := r.classes; c != nil; c = c.next {
-		if c.pointerType == pointerType && c.text == definition {
+		if c.pointerType == pointerType && c.wanted == wanted && c.text == definition {
 			return c
 		}
 	}
 	c := host.New[class]()
-	c.text, c.pointerType, c.next, r.classes = definition, pointerType, r.classes, c
+	c.text, c.pointerType, c.wanted, c.next, r.classes = definition, pointerType, wanted, r.classes, c
 	name, rest, _ := text.Cut(definition, PartEnd)
 	path, fields, _ := text.Cut(rest, PartEnd)
 	c.off = len(r.Types) > 0
 	for _, asked := range r.Types {
 		c.off = c.off && !IsType(asked, name, path)
 	}
-	if !c.off {
+	if wanted { // even if it is off, so that a misspelt type can be put right
 		c.id = r.newID()
 		r.define(c.id, name, PartEnd, path)
-		if pointerType != nil {
-			r.layOut(c, fields)
-		}
+	}
+	if c.off = c.off || !wanted; !c.off && pointerType != nil {
+		r.layOut(c, fields)
 	}
 	return c
 }
