@@ -69,7 +69,7 @@ func extractModels(c *cli.Context) error {
 	var tests report.Summary
 	if len(job.Inputs) == 0 {
 		if len(rest) == 0 && len(job.Types) == 0 {
-			return errors.New("name the logs, the traces or the packages, as in: heddle model --type pool.Conn ./...")
+			return errors.New("name the logs, the traces or the packages, as in: heddle model --type pool.Conn ./pool")
 		}
 		dir, err := os.MkdirTemp("", "heddle-model")
 		if err != nil {
@@ -83,6 +83,8 @@ func extractModels(c *cli.Context) error {
 			return err
 		} else if tests = run.Summary; tests.Unchecked > 0 {
 			return errors.New("not all the tests could be run, so no model is written")
+		} else if len(session.Files) == 0 {
+			return errors.New("no test ran, so there is nothing to model")
 		}
 	}
 	r, err := job.Run()

@@ -92,12 +92,18 @@ func (j *Job) check(models []*extract.Model, files []string) (*report.Report, er
 	if err != nil {
 		return nil, err
 	}
-	// A lone process of the specification is no model of the program.
-	spec.Systems = append(systems, slices.DeleteFunc(spec.Systems, func(s fsp.System) bool { return !s.Composite })...)
-	if len(spec.Properties) == 0 && len(spec.Systems) == len(systems) {
-		return nil, fmt.Errorf(`%s has nothing to check: a process is a property only after the word "property"`, j.spec.Name)
-	}
 	c := &checker{file: j.spec.Name, report: report.New("claim")}
+	for _, s := range spec.Systems {
+		if s.Composite {
+			systems = append(systems, s)
+			continue
+		}
+		c.report.Summary.Unchecked++
+		j.warn(`%s:%d: %s is not checked: it is in no composition, and "property" does not stand before it`, c.file, s.Line, s.Name)
+	}
+	if spec.Systems = systems; len(spec.Properties) == 0 && len(systems) == len(models) {
+		return nil, fmt.Errorf("%s has no property, assertion or composition to check", c.file)
+	}
 	if err := c.check(spec); err != nil {
 		return nil, err
 	}

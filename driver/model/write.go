@@ -24,7 +24,7 @@ func (j *Job) write(models []*extract.Model) error {
 	taken := map[string]bool{}
 	for _, m := range models {
 		base := filepath.Join(j.Out, fileName(m.Name, taken))
-		own := []output{{base + ".ctb", m.ContextTable()}, {base + ".mdl", m.Counts()}, {base + ".lts", append(j.preamble(), m.FSP()...)}}
+		own := []output{{base + ".ctb", m.ContextTable()}, {base + ".mdl", m.Counts()}, {base + ".lts", j.fsp(m, models)}}
 		own = append(own, j.draw(m, base)...)
 		fmt.Fprintf(&summary, "%s: %s from %s:", filepath.Base(base), report.Plural(m.Contexts(), "context"), report.Plural(m.Objects, "object"))
 		for _, o := range own[2:] {
@@ -71,27 +71,33 @@ func writeAll(dir string, outputs []output) error {
 	return nil
 }
 
-// preamble returns the specification, as the start of an .lts file.
-func (j *Job) preamble() (out []byte) {
+// fsp returns an .lts file: the specification, the model, and any other models that the specification composes.
+func (j *Job) fsp(own *extract.Model, all []*extract.Model) (out []byte) {
 	if j.spec == nil {
-		return nil
+		return own.FSP()
 	}
 	for line := range strings.Lines(strings.TrimPrefix(string(j.specText), "\uFEFF")) {
 		out = append(append(out, strings.TrimRight(line, "\r\n")...), '\n')
 	}
-	return append(out, '\n')
+	for _, m := range all {
+		if j.spec.Composes(m.Process()) {
+			out = append(append(out, "\ndeterministic "...), m.FSP()...)
+		} else if m == own {
+			out = append(append(out, '\n'), m.FSP()...)
+		}
+	}
+	return out
 }
 
 func (j *Job) draw(m *extract.Model, base string) (outputs []output) {
 	if len(j.Pictures) == 0 {
 		return nil
 	}
-	minimal, err := m.LTS().Minimal()
+	graph, err := picture.New(m.Name, m.LTS())
 	if err != nil {
 		j.warn("%s is not drawn: %v", m.Name, err)
 		return nil
 	}
-	graph := picture.New(m.Name, minimal)
 	for _, format := range j.Pictures {
 		if ext, text, err := graph.Render(format); err != nil {
 			j.warn("%s is not drawn: %v", m.Name, err)

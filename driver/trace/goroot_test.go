@@ -37,6 +37,9 @@ func TestGorootPrograms(t *testing.T) {
 		return string(text)
 	}
 	messages, compared := goBuild("woven", "-toolexec="+heddletest.Build(t)+" --weave=trace", "./..."), 0
+	if built, _ := os.ReadDir(filepath.Join(module, "woven")); len(built) == 0 {
+		t.Fatal(messages)
+	}
 	for name, source := range names {
 		traces := t.TempDir()
 		got, err := runProgram(filepath.Join(module, "woven", name), filepath.Dir(source), "trace-limit=16 trace="+traces)
@@ -64,7 +67,9 @@ func copyPrograms(t *testing.T, root, module string) map[string]string {
 	chosen, names := regexp.MustCompile(*gorootTests), map[string]string{}
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		name := strings.NewReplacer(string(filepath.Separator), "_", ".go", "").Replace(strings.TrimPrefix(path, root+string(filepath.Separator)))
-		if err != nil || entry.IsDir() || filepath.Ext(path) != ".go" || !chosen.MatchString(name) {
+		if filepath.Ext(path) == ".dir" { // the parts of a test of several packages
+			return filepath.SkipDir
+		} else if err != nil || entry.IsDir() || filepath.Ext(path) != ".go" || !chosen.MatchString(name) {
 			return err
 		}
 		src, err := os.ReadFile(path)

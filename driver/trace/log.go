@@ -38,6 +38,7 @@ func (r *Reader) ReadLog(in io.Reader) error {
 	l := &logReader{Reader: r, owners: map[string]*owner{}, known: map[string]*Site{}, last: new(owner)}
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 64<<10), maxRecord)
+	lines.Split(scanLines)
 	var joined []byte
 	line, start := 0, 0
 	fail := func(err error) error { return fmt.Errorf("%s:%d: %w", r.File, start, err) }
@@ -84,6 +85,19 @@ func (r *Reader) ReadLog(in io.Reader) error {
 		r.retire(o.object)
 	}
 	return nil
+}
+
+// scanLines is bufio.ScanLines, for which a lone CR ends a line too.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if advance, line, err = bufio.ScanLines(data, atEOF); advance == 0 {
+		line = bytes.TrimSuffix(data, []byte("\r"))
+	}
+	if cr := bytes.IndexByte(line, '\r'); cr >= 0 {
+		return cr + 1, line[:cr], nil
+	} else if advance == 0 {
+		line = nil
+	}
+	return advance, line, err
 }
 
 type logError string

@@ -45,6 +45,7 @@ func TestUntidyLogsReadAsCleanOnes(t *testing.T) {
 		strings.ReplaceAll(lamp, "note=a", "note=\na"),
 		strings.ReplaceAll(lamp, "^}", "}"),
 		strings.TrimSpace(lamp),
+		strings.ReplaceAll(lamp, "\n", "\r"),
 	} {
 		if got, err := readLog(log); got != want || err != nil {
 			t.Errorf("%q\ngot %s, %v", log, got, err)

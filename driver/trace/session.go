@@ -63,10 +63,8 @@ func (s *Session) record(ctx context.Context, run func() error) error {
 	}
 	all, _ := Files(s.Dir)
 	s.Files = slices.DeleteFunc(all, func(name string) bool { return slices.Contains(earlier, name) })
-	if len(s.Files) == 0 && len(earlier) == 0 {
-		fmt.Fprintln(s.Stderr, "heddle: warning: nothing ran, so there is no trace")
-	} else if len(earlier) > 0 {
-		fmt.Fprintf(s.Stderr, "heddle: warning: %s also holds %s from before, which a model of the folder will include\n", s.Dir, report.Plural(len(earlier), "file"))
+	if len(earlier) > 0 && !strings.EqualFold(filepath.Ext(earlier[0]), LogExt) {
+		fmt.Fprintf(s.Stderr, "heddle: warning: %s also holds %s from before, which a model of the folder will include\n", s.Dir, report.Plural(len(earlier), "trace"))
 	}
 	return nil
 }

@@ -134,7 +134,7 @@ func (w *weaver) support() []byte {
 	}
 	unsafe := w.prefix + "Unsafe"
 	declarations := strings.NewReplacer("_heddle", w.prefix, "unsafe.", unsafe+".").Replace(b.String())
-	out := fmt.Appendf(nil, "%spackage %s\n\nimport %s \"unsafe\"\n\n%s\n", rewrite.Generated("trace.go", 1), w.Typed.Package.Name(), unsafe, declarations)
+	out := fmt.Appendf(nil, "%spackage %s\n\nimport %s \"unsafe\"\n\n%s\n", rewrite.Generated("trace.go", 1), w.Package.Name(), unsafe, declarations)
 	for i, class := range w.classes {
 		out = fmt.Appendf(out, "const %sClass%d = %q\n", w.prefix, i, class)
 	}

@@ -214,3 +214,6 @@ func (f *File) Primitives() (list []*lts.LTS, err error) {
 	}
 	return list, nil
 }
+
+// Composes reports whether one of the file's compositions names a process.
+func (f *File) Composes(process string) bool { return f.used[process] }

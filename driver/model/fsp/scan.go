@@ -63,7 +63,9 @@ func (f *File) scan(src string) []token {
 		switch c := src[0]; {
 		case c == ' ' || '\t' <= c && c <= '\r':
 		case strings.HasPrefix(src, "//"):
-			size = strings.IndexByte(src+"\n", '\n')
+			if size = strings.IndexAny(src, "\r\n"); size < 0 {
+				size = len(src)
+			}
 		case strings.HasPrefix(src, "/*"):
 			if size = strings.Index(src[2:], "*/") + 4; size < 4 {
 				f.fail(t, "this comment is not closed")

@@ -23,7 +23,7 @@ type Graph struct {
 
 type node struct {
 	lines []string
-	final bool // a run may end here
+	final bool // a run has ended here
 }
 
 // An arrow stands for all the actions between two states.
@@ -35,29 +35,49 @@ type arrow struct {
 // The limits of text in a picture.
 const (
 	maxNotes = 4  // in a node
-	maxWidth = 40 // characters in a line
+	maxWidth = 80 // characters in a line
 )
 
-// New returns the picture of a minimal process. A state where a run may end has a double border, in place
-// of an arrow to the final state.
-func New(title string, l *lts.LTS) *Graph {
+// ended is the note of a state where a run has ended. It sorts before all others.
+const ended = ""
+
+// New returns the picture of the minimal deterministic form of a process. A state where some run has ended
+// has a double border. Where runs end tells no states apart, because tests stop wherever they please.
+func New(title string, l *lts.LTS) (*Graph, error) {
+	l = l.Rename(func(action string) []string { return []string{action} }) // a copy
+	exit := l.Label(lts.Exit)
+	for i := range l.States {
+		s := &l.States[i]
+		if _, ok := l.Next(i, exit); ok {
+			s.Edges, s.Notes = slices.DeleteFunc(s.Edges, func(e lts.Edge) bool { return e.Label == exit }), append(slices.Clip(s.Notes), ended)
+		}
+	}
+	l, err := l.Minimal()
+	if err != nil {
+		return nil, err
+	}
+	return graphOf(title, l), nil
+}
+
+func graphOf(title string, l *lts.LTS) *Graph {
 	g, number, order := &Graph{title: clean(title)}, map[int]int{0: 0}, []int{0}
 	for from := 0; from < len(order); from++ {
 		s := l.States[order[from]]
-		n, first := node{final: s.End}, len(g.arrows)
+		n, first := node{final: len(s.Notes) > 0 && s.Notes[0] == ended}, len(g.arrows)
+		if n.final {
+			s.Notes = s.Notes[1:]
+		}
 		for _, note := range s.Notes[:min(len(s.Notes), maxNotes)] {
 			n.lines = append(n.lines, clean(note))
 		}
 		if len(s.Notes) > maxNotes {
 			n.lines = append(n.lines, fmt.Sprintf("or %d more", len(s.Notes)-maxNotes))
+		} else if len(s.Notes)+len(s.Edges) == 0 {
+			n.lines = []string{"end"}
 		} else if len(s.Notes) == 0 {
 			n.lines = []string{strconv.Itoa(from)}
 		}
 		for _, e := range s.Edges {
-			if l.Alphabet[e.Label] == lts.Exit {
-				n.final = true
-				continue
-			}
 			if _, ok := number[e.To]; !ok {
 				number[e.To], order = len(order), append(order, e.To)
 			}
@@ -92,8 +112,8 @@ func clean(s string) string {
 			runes[i] = unicode.ReplacementChar
 		}
 	}
-	if len(runes) > 2*maxWidth {
-		runes = append(runes[:2*maxWidth], '…')
+	if len(runes) > maxWidth {
+		runes = append(runes[:maxWidth], '…')
 	}
 	return string(runes)
 }

@@ -13,7 +13,7 @@ func TestTextStaysText(t *testing.T) {
 	const hostile = `"]; </text><script>\N` + "\n\x00"
 	l := &lts.LTS{States: []lts.State{{Notes: []string{hostile}}}}
 	l.AddEdge(0, l.Label(hostile), 0)
-	g := New(hostile, l)
+	g := graphOf(hostile, l)
 	var svg struct {
 		Text   []string `xml:"text"`
 		Script []string `xml:"script"`
@@ -29,6 +29,18 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+func TestEndsTellNoStatesApart(t *testing.T) {
+	l := &lts.LTS{States: make([]lts.State, 3)}
+	l.AddEdge(0, l.Label("_Write"), 1)
+	l.AddEdge(1, l.Label("_Write"), 1)
+	l.AddEdge(1, lts.Hidden, 2)
+	l.AddEdge(2, l.Label(lts.Exit), 2)
+	g, err := New("T", l)
+	if err != nil || len(g.nodes) != 1 || !g.nodes[0].final || len(g.arrows) != 1 || g.arrows[0].lines[0] != "Write" {
+		t.Errorf("got %+v, %v", g, err)
+	}
+}
+
 func TestNothingOverlaps(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 50 {
@@ -36,7 +48,7 @@ func TestNothingOverlaps(t *testing.T) {
 		for range 3 * len(l.States) {
 			l.AddEdge(r.IntN(len(l.States)), l.Label(strings.Repeat("a", 1+r.IntN(20))), r.IntN(len(l.States)))
 		}
-		placed := New("T", l).layout()
+		placed := graphOf("T", l).layout()
 		for _, row := range placed.rows {
 			edge := 0.0
 			for _, b := range row {

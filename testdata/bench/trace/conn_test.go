@@ -1,7 +1,15 @@
 // Package bench measures what tracing costs. Each benchmark reports the time for one record.
 package bench
 
-import "testing"
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/trace"
+	"sync"
+	"testing"
+)
 
 type state int
 
@@ -38,9 +46,31 @@ func BenchmarkMethod(b *testing.B) {
 }
 
 func BenchmarkParallel(b *testing.B) {
-	b.RunParallel(func(pb *testing.PB) {
-		for c := new(conn); pb.Next(); { // six records
-			c.send()
-		}
-	})
+	var wg sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		wg.Go(func() {
+			c := new(conn)
+			for range b.N / 5 / runtime.GOMAXPROCS(0) {
+				c.send()
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// BenchmarkGoRegion is the peer: Go's own execution tracer, which makes two records for a region.
+func BenchmarkGoRegion(b *testing.B) {
+	f, err := os.Create(filepath.Join(b.TempDir(), "trace"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer f.Close()
+	if err := trace.Start(f); err != nil {
+		b.Fatal(err)
+	}
+	defer trace.Stop()
+	ctx := context.Background()
+	for range b.N / 2 {
+		trace.StartRegion(ctx, "send").End()
+	}
 }
