@@ -12,7 +12,7 @@ import _ "unsafe" // for linkname
 // _heddleEvent is the start of a monitor.Event.
 type _heddleEvent struct{ on bool }
 
-type _heddleArgs = [4]int64
+type _heddleArgs [4]int64 // no alias: a module may be older than Go 1.9
 
 //go:linkname _heddleRaise1 runtime.heddleRaise1
 //go:noescape
