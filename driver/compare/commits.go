@@ -112,7 +112,7 @@ func (c *commits) judge(ctx context.Context, entries []numbered) ([]Verdict, err
 		name := entries[i].name()
 		verdicts[i] = Verdict{Function: p.Function, Result: NonConclusive, Reason: "its function was not found", Trouble: true}
 		if p.Err != nil {
-			verdicts[i].Reason = p.Err.Error()
+			verdicts[i].Reason, verdicts[i].Trouble = p.Err.Error(), !errors.Is(p.Err, guard.ErrTypes)
 			continue
 		}
 		for v, t := range trees {
@@ -163,17 +163,36 @@ func (c *commits) trials(ctx context.Context, trees [2]*changes.Tree, scope chan
 	if err := c.run(ctx, b); err != nil {
 		return nil, err
 	}
-	// One entry's initialisers can kill the program that all share.
-	again := &batch{set: set, programs: b.programs}
-	for _, t := range b.trials {
-		if _, unstarted := errors.AsType[*search.StartError](t.err); unstarted && len(b.trials) > 1 {
-			t.err, again.trials = b.programs.Link(ctx, c.scratch, t.unit), append(again.trials, t)
-		}
-	}
-	if err := c.run(ctx, again); err != nil {
+	if err := c.separate(ctx, b); err != nil {
 		return nil, err
 	}
 	return c.conclude(b, folder)
+}
+
+// separate halves the trials whose shared program did not start, until those at fault are alone.
+func (c *commits) separate(ctx context.Context, b *batch) error {
+	failed := slices.DeleteFunc(slices.Clone(b.trials), func(t *trial) bool {
+		_, unstarted := errors.AsType[*search.StartError](t.err)
+		return !unstarted
+	})
+	if len(failed) < 2 {
+		return nil
+	}
+	for half := range slices.Chunk(failed, (len(failed)+1)/2) {
+		var units []*program.Unit
+		for _, t := range half {
+			units = append(units, t.unit)
+		}
+		err := b.programs.Link(ctx, c.scratch, units...)
+		for _, t := range half {
+			t.err = err
+		}
+		part := &batch{set: b.set, programs: b.programs, trials: half}
+		if err := errors.Join(c.run(ctx, part), c.separate(ctx, part)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // export writes an entry as a module, which is the old version unless it is built with the tag "new".

@@ -51,7 +51,7 @@ type Options struct {
 // The defaults of Options.
 const (
 	DefaultInputs  = 4000
-	DefaultBudget  = 10 * time.Second
+	DefaultBudget  = 30 * time.Second
 	DefaultCallers = 3
 )
 

@@ -78,7 +78,11 @@ func runCompare(c *cli.Context) error {
 	outcome.Print(os.Stdout)
 	r := outcome.Report(c.Bool("strict"))
 	r.Shard = options.Shard
-	return conclude(r, files)
+	err = conclude(r, files)
+	if errors.Is(err, exitCode(report.ExitTrouble)) && r.Summary.Failed > 0 {
+		return exitCode(report.ExitFindings) // a difference stands, whatever else could not be built
+	}
+	return err
 }
 
 func compareOptions(c *cli.Context) (o compare.Options, revisions []string, err error) {

@@ -17,6 +17,7 @@ import (
 type testDecl struct {
 	calls map[string]int // how often it mentions each name
 	rows  []tape.Row
+	tags  []string
 }
 
 // Words returns the values that a function, the code that it reaches and their tests mention.
@@ -41,6 +42,9 @@ func (s *Set) Words(t *Target) (words tape.Dictionary) {
 		return int(uint(slices.IndexFunc(names, func(name string) bool { return test.calls[name] > 0 })) % 100)
 	}
 	slices.SortStableFunc(tests, func(a, b *testDecl) int { return cmp.Compare(rank(a), rank(b)) })
+	for _, test := range tests {
+		words.Tags = append(words.Tags, test.tags[:min(len(test.tags), mostRows-len(words.Tags))]...)
+	}
 	for _, test := range tests {
 		if len(words.Rows) > mostRows || len(words.Rows) > 20 && rank(test) >= len(names) {
 			break
@@ -180,6 +184,10 @@ func readTest(decl ast.Decl, named map[string]ast.Expr) *testDecl {
 		switch n := n.(type) {
 		case *ast.ImportSpec:
 			return false
+		case *ast.Field:
+			if n.Tag != nil {
+				test.tags = append(test.tags, constant.StringVal(constant.MakeFromLiteral(n.Tag.Value, token.STRING, 0)))
+			}
 		case *ast.Ident:
 			test.calls[n.Name]++
 		case *ast.AssignStmt:

@@ -71,6 +71,9 @@ func (in *inference) newHole(hint string) *hole {
 	return h
 }
 
+// ErrTypes is the Err of a Package whose code is Go, but for which no types were found.
+var ErrTypes = errors.New("it does not compile, with the types inferred for its undefined names")
+
 // infer returns, for each version, a file that declares what it leaves undefined.
 func infer(code [2]string, std *library) (files [2]string, err error) {
 	const mostRounds = 400
@@ -95,7 +98,7 @@ func infer(code [2]string, std *library) (files [2]string, err error) {
 	for v := range in.code {
 		files[v] = in.render(v, true)
 		if problems := in.check(v, files[v]); len(problems) > 0 {
-			return files, fmt.Errorf("it does not compile, with the types inferred for its undefined names: %w", problems[0])
+			return files, fmt.Errorf("%w: %w", ErrTypes, problems[0])
 		}
 	}
 	return files, nil

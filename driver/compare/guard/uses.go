@@ -45,6 +45,16 @@ func (in *inference) typeOf(e ast.Expr) types.Type {
 		return types.Typ[map[token.Token]types.BasicKind{
 			token.INT: types.UntypedInt, token.FLOAT: types.UntypedFloat, token.IMAG: types.UntypedComplex, token.CHAR: types.UntypedRune, token.STRING: types.UntypedString,
 		}[e.Kind]]
+	case *ast.BinaryExpr: // arithmetic on a hole fails, but its result would be of that type
+		for _, operand := range []ast.Expr{e.X, e.Y} {
+			if t := in.typeOf(operand); in.holeOf(t) != nil && e.Op.Precedence() > token.EQL.Precedence() && (operand == e.X || e.Op != token.SHL && e.Op != token.SHR) {
+				return t
+			}
+		}
+	case *ast.UnaryExpr:
+		if t := in.typeOf(e.X); in.holeOf(t) != nil && (e.Op == token.SUB || e.Op == token.XOR) {
+			return t
+		}
 	case *ast.Ident:
 		if obj := in.info.ObjectOf(e); obj != nil {
 			if h := in.holeOf(obj.Type()); h != nil && strings.HasPrefix(h.hint, "#") && e.Name != "_" {

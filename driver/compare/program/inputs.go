@@ -112,7 +112,7 @@ func (t *table) namedTypes(p *types.Package) (all []*types.Named) {
 // safeMakers names the functions of the standard library that may be used to make its types.
 const safeMakers = "bytes.NewBufferString bytes.NewReader strings.NewReader bufio.NewReader bufio.NewWriter bufio.NewScanner math/big.NewInt " +
 	"math/big.NewRat math/big.NewFloat net/url.Parse net/url.ParseQuery net/url.UserPassword regexp.Compile net/netip.ParseAddr net/netip.ParsePrefix " +
-	"net.ParseIP net.IPv4 net.CIDRMask container/list.New reflect.ValueOf reflect.TypeOf log.New flag.NewFlagSet encoding/json.NewDecoder " +
+	"net.ParseIP net.IPv4 net.CIDRMask container/list.New log.New flag.NewFlagSet encoding/json.NewDecoder " +
 	"encoding/json.NewEncoder encoding/csv.NewReader encoding/csv.NewWriter math/rand.New math/rand.NewSource math/rand/v2.New math/rand/v2.NewPCG " +
 	"log/slog.New log/slog.NewTextHandler log/slog.Any log/slog.Group log/slog.AnyValue log/slog.NewRecord os.Create os.Open crypto/sha256.New"
 

@@ -266,6 +266,9 @@ func (p *Programs) Link(ctx context.Context, dir string, units ...*Unit) error {
 		executable := filepath.Join(out, strconv.Itoa(version)+".exe")
 		own, _ := args.Value("ldflags")
 		args = args.With("ldflags", own+" -s -w -checklinkname=0").With("o", executable)
+		for _, pattern := range append(slices.Sorted(maps.Keys(v.Packages)), main) { // compiling takes longer than running
+			args.Flags = append(args.Flags, gotool.Flag{Name: "gcflags", Value: pattern + "=-N -l -dwarf=false"})
+		}
 		if _, err := gotool.Output(ctx, "build", args.Words()...); err != nil {
 			return errors.New(strings.TrimPrefix(err.Error(), "go build failed:\n"))
 		}

@@ -111,8 +111,8 @@ func (t *table) variants(target *changes.Target) (all []string) {
 
 // needs is what a target asks of the harness; see harness.Target.
 type needs struct {
-	Environment, Fields []string
-	Files, Clock        bool
+	Environment, Fields    []string
+	Files, Clock, Reflects bool
 }
 
 // addTarget adds a function, and reports whether it can be called.
@@ -134,9 +134,9 @@ func (t *table) addTarget(target *changes.Target) bool {
 	slices.Sort(h.Fields)
 	slices.Sort(h.Environment)
 	t.fields = append(t.fields, h.Fields...)
-	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, NilReceiver: %t, Files: %t, Clock: %t,",
+	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, NilReceiver: %t, Files: %t, Clock: %t, Reflects: %t,",
 		target.Name, strings.Join(variants, ", "), slices.Compact(h.Environment), slices.Compact(h.Fields),
-		checksReceiver(target.Decls[changes.Old]) || checksReceiver(target.Decls[changes.New]), h.Files, h.Clock))
+		checksReceiver(target.Decls[changes.Old]) || checksReceiver(target.Decls[changes.New]), h.Files, h.Clock, h.Reflects))
 	return true
 }
 
@@ -151,6 +151,8 @@ func (t *table) inspect(d *changes.Decl, h *needs, old bool) {
 			h.Clock = h.Clock || key.Name == "Now" || key.Name == "Since" || key.Name == "Until"
 		case "os", "io/ioutil", "path/filepath":
 			h.Files = h.Files || slices.Contains(strings.Fields("Open OpenFile OpenRoot ReadFile ReadDir Stat Lstat Remove RemoveAll Rename Create WriteFile Chmod Truncate DirFS Walk WalkDir Glob"), key.Name)
+		case "reflect":
+			h.Reflects = true
 		case "net/http":
 			t.web = true
 		}

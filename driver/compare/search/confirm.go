@@ -63,8 +63,8 @@ func (s *searcher) investigate(suspects []suspect) error {
 			return err
 		} else if !persists {
 			continue
-		} else if !endless && s.dismissed[false] >= 4*mostDismissals {
-			s.Unsettled = "the versions often differ, but never in a way that can be repeated"
+		} else if !endless && (s.dismissed[false] >= 4*mostDismissals || s.Unsettled != "" && s.dismissed[false] >= 2*mostDismissals) {
+			s.Unsettled = cmp.Or(s.Unsettled, "the versions often differ, but never in a way that can be repeated")
 			continue
 		}
 		d, err := s.establish(c)

@@ -24,7 +24,7 @@ type Job struct {
 	// that the search goes on for.
 	Changed, Required [2][]uint32
 	Seed              uint64
-	Inputs            int           // the fewest to try; up to 16 times as many while that finds new code
+	Inputs            int           // the fewest to try; up to 16 times as many, in half the budget, while that finds new code
 	Budget            time.Duration // after which the search stops in any case
 }
 
@@ -109,13 +109,16 @@ func (s *searcher) done() bool {
 	if d := s.Difference; d != nil { // a little longer, for one without doubt
 		return d.Doubt == "" || s.Tried > d.found+s.Inputs/2 || time.Now().After(s.deadline)
 	}
+	if s.Unsettled != "" && s.Tried >= s.Inputs {
+		return true
+	}
 	covered := true
 	for v, sites := range s.Required {
 		covered = covered && !slices.ContainsFunc(sites, func(site uint32) bool { return !s.Covered[v][site] })
 	}
 	quiet := s.Tried - s.lastNews
 	return s.Tried >= s.Inputs && (covered && quiet >= s.Inputs/2 && quiet >= s.Tried/4 || quiet >= 4*s.Inputs) ||
-		s.Tried >= 16*s.Inputs || s.Tried > 0 && time.Now().After(s.deadline)
+		s.Tried >= 16*s.Inputs || s.Tried >= s.Inputs && time.Until(s.deadline) < s.Budget/2 || s.Tried > 0 && time.Now().After(s.deadline)
 }
 
 // both runs inputs on the two versions at once.
@@ -124,7 +127,7 @@ func (s *searcher) both(inputs []tape.Input, level tape.Level, steps uint64) ([]
 		return nil, nil
 	}
 	request := tape.Request{Inputs: inputs, Level: level, Steps: steps}
-	deadline := time.Now().Add(max(time.Until(s.deadline), s.Budget/4, time.Second))
+	deadline := time.Now().Add(max(time.Until(s.deadline), s.Budget/8, time.Second))
 	var outcomes [2][]tape.Outcome
 	failed := make(chan error)
 	for v, side := range s.sides {

@@ -22,6 +22,7 @@ type side struct {
 	encoder  *gob.Encoder
 	decoder  *gob.Decoder
 	prepared bool
+	singly   bool // it has died before
 	runs     int
 }
 
@@ -82,6 +83,7 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 		if request.Inputs, request.Setup = all[len(outcomes):], nil; !s.prepared {
 			request.Setup, s.prepared = s.setup, true
 		}
+		request.Singly = s.singly
 		release := context.AfterFunc(ctx, s.process.Kill)
 		watchdog := time.AfterFunc(patience+time.Second, s.process.Kill)
 		err := s.encoder.Encode(request)
@@ -96,9 +98,11 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 		}
 		s.runs += len(request.Inputs)
 		if err != nil {
-			deaths++
-			outcome, cause := s.autopsy()
-			outcomes, err = append(outcomes, outcome), cause
+			var outcome tape.Outcome
+			if outcome, err = s.autopsy(); s.singly || len(outcomes) == len(all)-1 {
+				outcomes, deaths = append(outcomes, outcome), deaths+1
+			}
+			s.singly = true
 			s.stop()
 		}
 		if !watchdog.Stop() || late {

@@ -92,12 +92,17 @@ func (w Witness) Story() []string {
 		if strings.HasPrefix(statement, "«scene».Returned") && !slices.ContainsFunc(w.Facts, func(c search.Contrast) bool { return c.Name == "afterwards" }) {
 			break
 		}
-		if !strings.HasPrefix(statement, "«scene».") {
+		if set := regexp.MustCompile(`(?s)^«t»\.Cleanup\(‹kit›Set\[.*?\]\(&(\w+), (.*)\)\)$`).FindStringSubmatch(statement); set != nil {
+			if statement = set[1] + " = " + set[2]; strings.HasPrefix(set[2], "‹kit›FakeFunc") {
+				continue
+			}
+		}
+		if !strings.HasPrefix(statement, "«scene».") && !strings.Contains(statement, ":= ‹kit›NewFake(") {
 			kept = append(kept, regexp.MustCompile(`^(«got·\d+»(, )?)+ := `).ReplaceAllString(statement, ""))
 		}
 	}
 	text, _ := w.resolve(strings.Join(kept, "\n"))
-	lines := strings.Split(strings.NewReplacer(prefix+"Ptr", "ptr", prefix, "", ", )", ")").Replace(tidy(text)), "\n")
+	lines := strings.Split(strings.NewReplacer(prefix+"Ptr", "ptr", prefix, "", ", )", ")", `.Answer("", `, ".Answer(").Replace(tidy(text)), "\n")
 	if len(lines) > most {
 		lines = append([]string{"..."}, lines[len(lines)-most:]...)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -65,6 +66,9 @@ func (g *Generator) optionsFor(t reflect.Type) (options []option) {
 			options = append(options, concrete(reflect.TypeOf(v)))
 		}
 		options = append(options, (*Generator).unusual, (*Generator).unusual, (*Generator).failure)
+		if g.target.Reflects {
+			options = append(options, slices.Repeat([]option{(*Generator).unusual}, 16)...)
+		}
 	case (has(t, "Read") || has(t, "Write")) && reflect.TypeFor[*kit.Stream]().Implements(t):
 		options = []option{(*Generator).Stream, (*Generator).Stream}
 	}
@@ -107,22 +111,6 @@ func has(t reflect.Type, method string) bool {
 		}
 	}
 	return false
-}
-
-// unusual makes what code that uses reflection must also cope with.
-func (g *Generator) unusual(at Place) Made {
-	kinds := []any{
-		int8(0), uint8(0), int32(0), uint64(0), float32(0), complex128(0), time.Duration(0), time.Time{}, new(int), new(string), new(any), new([]string),
-		new(map[string]any), []int{}, [2]int{}, map[string]string{}, map[string]int{}, map[any]any{}, map[int]string{}, []map[string]any{},
-		struct{ A, B int }{}, &struct {
-			A string
-			B *int
-			C []string
-			D map[string]any
-			E any
-		}{},
-	}
-	return concrete(reflect.TypeOf(kinds[g.Tape.Pick(at.Key.In("unusual"), len(kinds))]))(g, at)
 }
 
 func (g *Generator) failure(at Place) Made {

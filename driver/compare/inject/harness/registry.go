@@ -33,6 +33,7 @@ type Package struct {
 	values          map[reflect.Type][]*Value
 	options         map[reflect.Type][]option
 	reshaped        map[string]bool
+	tags            []string
 }
 
 // A Func is a function, or a method with its receiver as the first parameter.
@@ -45,14 +46,14 @@ type Func struct {
 
 // A Target is a function to compare.
 type Target struct {
-	Name        string
-	Variants    []Func   // a generic function has one for each instantiation
-	Globals     []int    // those of Package.Globals that it can reach
-	Environment []string // the variables that it reads
-	Fields      []string // the names of those that it uses
-	NilReceiver bool     // it checks for one
-	Files       bool     // it opens some
-	Clock       bool
+	Name            string
+	Variants        []Func   // a generic function has one for each instantiation
+	Globals         []int    // those of Package.Globals that it can reach
+	Environment     []string // the variables that it reads
+	Fields          []string // the names of those that it uses
+	NilReceiver     bool     // it checks for one
+	Files           bool     // it opens some
+	Clock, Reflects bool
 }
 
 // A Fake makes a value of an interface type.

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"bufio"
 	"encoding/gob"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/heddle/heddle/driver/compare/inject/kit"
 	"github.com/heddle/heddle/driver/compare/inject/tape"
@@ -38,7 +40,7 @@ func serve() error {
 	if err != nil {
 		return err
 	}
-	in, out := os.NewFile(requests, "requests"), os.NewFile(outcomes, "outcomes")
+	in, out := os.NewFile(requests, "requests"), bufio.NewWriterSize(os.NewFile(outcomes, "outcomes"), 1<<16)
 	w := &worker{seen: make([]uint8, 2*probe.Size)}
 	if w.world, err = openWorld(); err != nil {
 		return err
@@ -51,6 +53,9 @@ func serve() error {
 		return err
 	}
 	for {
+		if err := out.Flush(); err != nil {
+			return err
+		}
 		var request tape.Request
 		if err := decoder.Decode(&request); err == io.EOF {
 			return nil
@@ -62,9 +67,13 @@ func serve() error {
 				return err
 			}
 		}
+		flushed := time.Now()
 		for _, input := range request.Inputs {
-			// Each is sent at once, so that the driver knows which input killed the process.
-			if err := encoder.Encode(w.run(input, &request)); err != nil {
+			err := encoder.Encode(w.run(input, &request))
+			if err == nil && (request.Singly || time.Since(flushed) > 50*time.Millisecond) {
+				err, flushed = out.Flush(), time.Now()
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -58,6 +58,8 @@ type Request struct {
 	Inputs []Input
 	Steps  uint64 // after this many a run counts as endless
 	Level  Level
+	// Singly asks for each outcome at once, so that the input which kills the process is known.
+	Singly bool
 }
 
 // A Level says how much an Outcome holds.

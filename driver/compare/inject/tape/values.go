@@ -10,8 +10,9 @@ import (
 
 // A Dictionary holds values that the code and its tests mention.
 type Dictionary struct {
-	Near, Far Row   // those in the changed code, and those in what it calls
-	Rows      []Row // groups that one test or one call uses together, the most relevant first
+	Near, Far Row      // those in the changed code, and those in what it calls
+	Tags      []string // of the structs in tests
+	Rows      []Row    // groups that one test or one call uses together, the most relevant first
 }
 
 // A Row is a group of values.
