@@ -59,7 +59,9 @@ func (u *Guide) Bias() map[string]float64 {
 
 // Query returns a mutant of a query in the corpus, or else a fresh one.
 func (u *Guide) Query(g *Generator, doc *dom.Document) *syntax.Expr {
-	const share, tries = 0.25, 4
+	const tries = 4
+	// Mutants cost more than fresh queries, so their share falls as coverage stops growing.
+	share := min(0.05+2*u.all.new/(u.all.tried+1), 0.25)
 	if len(u.corpus) == 0 || g.standard != syntax.XPath1 || !g.chance(share) {
 		return g.Query(doc)
 	}

@@ -6,7 +6,6 @@ package reduce
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/heddle/heddle/driver/xpath/dom"
@@ -57,7 +56,10 @@ func (r *Reducer) Polish() {
 }
 
 func (r *Reducer) reducePair() bool {
-	const most = 3000
+	most := 3000
+	if r.Standard == syntax.XPath3 {
+		most = 100 // each try is a compilation in two engines
+	}
 	var queries []*syntax.Expr
 	own := queryCost(r.Query)
 	for _, part := range r.Query.All() {
@@ -71,10 +73,12 @@ func (r *Reducer) reducePair() bool {
 	for _, part := range parts(r.Doc.Markup) {
 		for with := range markupEdits(part) {
 			doc := r.simplerDocument(replace(r.Doc.Markup, part, with))
-			if len(r.tried) > limit {
-				return false
-			} else if doc != nil && slices.ContainsFunc(queries, func(q *syntax.Expr) bool { return r.try(Case{doc, q}) }) {
-				return true
+			for i := 0; doc != nil && i < len(queries); i++ {
+				if len(r.tried) > limit {
+					return false
+				} else if r.try(Case{doc, queries[i]}) {
+					return true
+				}
 			}
 		}
 	}
