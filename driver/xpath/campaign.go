@@ -173,7 +173,8 @@ func (c *campaign) generate(ctx context.Context, round, first int, stdout io.Wri
 	return probes, nil
 }
 
-// next generates a query and has it judged. It returns nil if the query has no one right answer.
+// next generates a query and has it judged. It returns nil if the query has no one right answer,
+// or costs too much.
 func (c *campaign) next(doc *dom.Document, steer *steering) *probe {
 	p := &probe{Case: reduce.Case{Doc: doc}, got: make([]engine.Answer, len(c.engines))}
 	if len(steer.faults) > 0 {
@@ -183,8 +184,11 @@ func (c *campaign) next(doc *dom.Document, steer *steering) *probe {
 	}
 	p.query, p.features = queryOf(p.Query, c.standard), feature.OfQuery(p.Query)
 	if c.judge != nil {
-		p.want = steer.ask(doc, p.query.Text)
-	} else if p.want = referenceAnswer(p.Case); p.want.Outcome == engine.Unsupported {
+		p.want = steer.ask(doc, p.Query)
+	} else {
+		p.want = referenceAnswer(p.Case)
+	}
+	if p.want.Outcome == engine.Unsupported && (c.judge == nil || !affordable(p.Query, doc)) {
 		return nil
 	}
 	return p

@@ -161,6 +161,18 @@ func TestBlameInXPath3(t *testing.T) {
 	}
 }
 
+func TestCostlyQueriesAreNotAsked(t *testing.T) {
+	doc, _ := dom.Parse("<a/>")
+	for query, want := range map[string]bool{
+		"//a[@n > count(*)]/following::b[1]":                       true,
+		"//node()[preceding::a]//*[preceding::*/preceding::* = 1]": false,
+	} {
+		if e, err := syntax.Parse(query); err != nil || affordable(e, doc) != want {
+			t.Errorf("%s: %v; want affordable to be %t", query, err, want)
+		}
+	}
+}
+
 // TestXPath3 checks that the generator's rules are valid and well typed for real engines.
 func TestXPath3(t *testing.T) {
 	o := Options{Standard: syntax.XPath3, Rounds: 3, Queries: 100, Sections: 3, Elements: 20, Seed: 1, Timeout: time.Minute}

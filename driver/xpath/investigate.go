@@ -40,7 +40,7 @@ func (q *inquiry) ask(e *engine.Engine, c reduce.Case) engine.Answer {
 
 // fails reports whether a case shows the same family of symptom, and if so adopts it.
 func (q *inquiry) fails(c reduce.Case) bool {
-	if q.err != nil || q.standard == syntax.XPath1 && faultOf(c) != faultOf(q.Case) {
+	if q.err != nil || q.standard == syntax.XPath1 && faultOf(c) != faultOf(q.Case) || q.standard == syntax.XPath3 && !affordable(c.Query, c.Doc) {
 		return false
 	}
 	want := q.ask(q.judge, c)

@@ -20,7 +20,12 @@ type steering struct {
 	err    error
 }
 
-func (s *steering) ask(doc *dom.Document, query string) engine.Answer {
+// ask returns the engine's answer, whose outcome is Unsupported if the query costs too much to be asked.
+func (s *steering) ask(doc *dom.Document, e *syntax.Expr) engine.Answer {
+	if !affordable(e, doc) {
+		return engine.Answer{Outcome: engine.Unsupported}
+	}
+	query := e.In(syntax.XPath3)
 	if a, ok := s.known[query]; ok {
 		return a
 	}
@@ -39,7 +44,7 @@ func (s *steering) Value(e *syntax.Expr, at *dom.Node) (reference.Value, bool) {
 	if at.Kind != dom.Root {
 		e = &syntax.Expr{Kind: syntax.Form, Name: "!", Text: pathTo(at) + " ! %", Args: []*syntax.Expr{e}}
 	}
-	a := s.ask(at.Document(), e.In(syntax.XPath3))
+	a := s.ask(at.Document(), e)
 	if broke(a) {
 		s.faults = append(s.faults, e)
 	}
