@@ -154,7 +154,7 @@ func appendUses(uses []string, e, owner *syntax.Expr) []string {
 		}
 	case syntax.Step:
 		from := e.Args[0]
-		if from.Bare(dom.Self) {
+		for from.Bare(dom.Self) {
 			from = from.Args[0]
 		}
 		if from.Kind == syntax.Context && owner != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/heddle/heddle/driver/xpath/dom"
+	"github.com/heddle/heddle/driver/xpath/feature"
 	"github.com/heddle/heddle/driver/xpath/reference"
 	"github.com/heddle/heddle/driver/xpath/syntax"
 )
@@ -16,7 +17,7 @@ func (r *Reducer) reduceQuery(edits ...edit) {
 		part, own, changed := r.Query.All()[i], queryCost(r.Query), false
 		for with := range r.replacements(part, edits) {
 			q := r.Query.Replace(part, with)
-			if changed = queryCost(q).less(own) && r.try(Case{r.Doc, q}); changed {
+			if changed = queryCost(q).less(own) && !r.strays(q) && r.try(Case{r.Doc, q}); changed {
 				break
 			}
 		}
@@ -24,6 +25,13 @@ func (r *Reducer) reduceQuery(edits ...edit) {
 			i++
 		}
 	}
+}
+
+// strays reports whether a query has an unusual feature that the present one has not. It might fail for
+// another reason, and the fault at hand would be lost.
+func (r *Reducer) strays(q *syntax.Expr) bool {
+	own := feature.OfQuery(r.Query)
+	return slices.ContainsFunc(feature.Uses(q), func(f string) bool { return !own.Has(f) && !feature.Basic(f) && f != feature.FirstNode })
 }
 
 // An edit returns what might stand in place of a part of the query.
@@ -183,7 +191,7 @@ func plainer(part *syntax.Expr) (list []*syntax.Expr) {
 			step.Axis, step.Test, step.Long = axis, test, false
 			list = append(list, step)
 		}
-		for _, axis := range []dom.Axis{part.Axis, dom.Child, dom.Self} {
+		for _, axis := range []dom.Axis{part.Axis, dom.Child} {
 			variant(axis, star)
 			variant(axis, part.Test)
 		}

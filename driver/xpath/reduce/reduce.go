@@ -64,7 +64,7 @@ func (r *Reducer) reducePair() bool {
 	own := queryCost(r.Query)
 	for _, part := range r.Query.All() {
 		for with := range r.replacements(part, r.allEdits()) {
-			if q := r.Query.Replace(part, with); queryCost(q).less(own) {
+			if q := r.Query.Replace(part, with); queryCost(q).less(own) && !r.strays(q) {
 				queries = append(queries, q)
 			}
 		}
