@@ -16,7 +16,7 @@ func TestPolish(t *testing.T) {
 		// wrong reports whether a faulty engine would get this value of a part wrong.
 		wrong func(*syntax.Expr, reference.Value) bool
 	}{
-		{"//p:c/b[@s = 'abc' and floor(@n * 12345678901) > 3]/d", "floor(.) on <a/>", func(e *syntax.Expr, _ reference.Value) bool {
+		{"//p:c/b[@s = 'abc' and floor(@n * 12345678901) > 3]/d", "floor('') on <a/>", func(e *syntax.Expr, _ reference.Value) bool {
 			return e.Text == "floor"
 		}},
 		{"count(/r/*[3]/b[3]/preceding-sibling::b/d | //comment())", "*/*/preceding-sibling::* on <a><a/><a/></a>", func(e *syntax.Expr, v reference.Value) bool {
