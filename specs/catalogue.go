@@ -32,7 +32,7 @@ func Shipped() []Source {
 
 // MayName reports, without parsing, whether a file may have an event in the package.
 func (s Source) MayName(importPath string) bool {
-	return bytes.Contains(s.Text, []byte(`"`+importPath+`"`)) || bytes.Contains(s.Text, []byte(" interface")) || !s.Shipped
+	return bytes.Contains(s.Text, []byte(`"`+importPath+`"`)) || bytes.Contains(s.Text, []byte("\ntype ")) || !s.Shipped
 }
 
 // Load parses spec files, and returns their specs in the order of their names.

@@ -35,7 +35,7 @@ const (
 // builtin returns the method of monitor.Scope for a built-in name, and its type.
 func builtin(name string) (method string, t valueType) {
 	switch name {
-	case "abandoned", "reachable", "lasting":
+	case "abandoned", "reachable", "lasting", "panicking":
 		return strings.ToUpper(name[:1]) + name[1:], boolean
 	case "testfile":
 		return "TestFile", boolean

@@ -40,6 +40,12 @@ func (w *weaver) respell(t *target, e *specs.Event, code specs.Code) string {
 			return w.pkg.Fresh("ID"), true
 		case name == "hash":
 			return w.pkg.Fresh("Hash"), true
+		case name == "holds" && e.Name != "": // a helper belongs to no event
+			return w.eventVar(e) + ".holds", true
+		case name == "fresh":
+			return w.pkg.Fresh("Fresh"), true
+		case name == "sampled":
+			return w.pkg.Fresh("Sampled"), true
 		case name == "pure":
 			return w.pkg.Fresh("Pure"), true
 		}

@@ -22,12 +22,12 @@ func (w *weaver) addNote(kind int, text string, f *rewrite.File, from, to token.
 func (w *weaver) findFacts() error {
 	for e, c := range w.calls {
 		for _, fact := range e.Facts {
-			files, err := w.pkg.Parsed(c.Name + "(")
+			files, err := w.pkg.Parsed(w.mark(match{e, c}, c.Name+"("))
 			if err != nil {
 				return err
 			}
 			for _, f := range files {
-				if w.pkg.Std && !strings.HasSuffix(f.Name, "_test.go") {
+				if w.pkg.Std && !strings.HasSuffix(f.Name, "_test.go") || !f.Contains(c.Name+"(") {
 					continue
 				}
 				if len(fact.Types) == 0 {
@@ -39,6 +39,15 @@ func (w *weaver) findFacts() error {
 		}
 	}
 	return nil
+}
+
+// mark returns what a file must contain to be searched for the places that use a name. Shipped specs are in
+// every build, and have names as common as Close, so they look only where the package, or one below it, is imported.
+func (w *weaver) mark(m match, name string) string {
+	if m.event.Spec.File.Shipped && m.call.Package != "" && m.call.Package != w.pkg.ImportPath {
+		return `"` + m.call.Package
+	}
+	return name
 }
 
 func callOf(e ast.Node, name string) *ast.CallExpr {

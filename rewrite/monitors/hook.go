@@ -2,7 +2,6 @@ package monitors
 
 import (
 	"fmt"
-	"go/ast"
 	"go/token"
 	"math/bits"
 	"slices"
@@ -107,7 +106,8 @@ func (h *hookWriter) pass(v value, result bool) string {
 //
 //	if event.on { names := values; if condition { raise(&event, objects, args) } }
 //
-// If the code could panic, or call anything, it runs only when the event can matter, and under guard.
+// From the first step that could panic, or call anything, the code runs only when the event can matter, and
+// under guard.
 func (h *hookWriter) writeEvent(m match, all []match) {
 	e, event := m.event, "&"+h.eventVar(m.event)
 	out := func(format string, args ...any) { fmt.Fprintf(&h.body, format+"\n", args...) }
@@ -128,19 +128,27 @@ func (h *hookWriter) writeEvent(m match, all []match) {
 	out("if %s {", condition)
 	closers := []string{"}"}
 	wraps := h.declareNames(m)
-	if len(wraps) > 0 || isRisky(m) {
+	write := func(steps []specs.Step) {
+		for _, step := range steps {
+			if step.Name != "" {
+				out("%s := %s; _ = %[1]s", step.Name, h.translate(h.target, e, step.Code))
+			} else {
+				out("if (%s) {", h.translate(h.target, e, step.Code))
+				closers = append(closers, "}")
+			}
+		}
+	}
+	harmless, safe := harmlessSteps(m)
+	write(e.Steps[:harmless])
+	if len(wraps) > 0 || !safe {
 		known := e.Spec.Mask(e.Names(m.call)...)
+		for _, step := range e.Steps[:harmless] {
+			known |= e.Spec.Mask(step.Name)
+		}
 		out("if %s(%s, %s) {\nfunc() {\ndefer %s(%[2]s)", h.pkg.Fresh("Enter"), event, objects(e, known), h.pkg.Fresh("Leave"))
 		closers = append(closers, "}", "}()")
 	}
-	for _, step := range e.Steps {
-		if step.Name != "" {
-			out("%s := %s; _ = %[1]s", step.Name, h.translate(h.target, e, step.Code))
-		} else {
-			out("if (%s) {", h.translate(h.target, e, step.Code))
-			closers = append(closers, "}")
-		}
-	}
+	write(e.Steps[harmless:])
 	for _, wrap := range wraps {
 		out("%s", wrap)
 	}
@@ -207,28 +215,4 @@ func objects(e *specs.Event, bound specs.Mask) string {
 		}
 	}
 	return strings.Join(list, ", ")
-}
-
-// isRisky reports whether the event's code does more than compare names and fields of the receiver.
-func isRisky(m match) (risky bool) {
-	for _, code := range m.event.Code() {
-		ast.Inspect(code.Node, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case nil, *ast.Ident, *ast.BasicLit, *ast.ParenExpr:
-			case *ast.UnaryExpr:
-				risky = risky || n.Op == token.ARROW
-			case *ast.BinaryExpr:
-				risky = risky || n.Op == token.QUO || n.Op == token.REM
-			case *ast.SelectorExpr:
-				x, ok := n.X.(*ast.Ident)
-				risky = risky || !ok || x.Name != m.call.Receiver && m.event.Imported(n) == ""
-			case *ast.CallExpr:
-				risky = risky || !slices.Contains([]string{"len", "cap", "id"}, code.Part(n.Fun).String())
-			default:
-				risky = true
-			}
-			return !risky
-		})
-	}
-	return risky
 }

@@ -26,13 +26,14 @@ type mapWrite struct {
 // Only if one of them writes to some map are types needed.
 func (w *weaver) findMapWrites() error {
 	byType := map[string][]match{}
-	var names []string
+	var names, marks []string
 	for e, c := range w.calls {
 		if c.Form == specs.MapWrite && !w.pkg.Std {
 			byType[c.Package+"."+c.Type], names = append(byType[c.Package+"."+c.Type], match{e, c}), append(names, c.Type)
+			marks = append(marks, w.mark(match{e, c}, c.Type))
 		}
 	}
-	files, err := w.pkg.Parsed(names...)
+	files, err := w.pkg.Parsed(marks...)
 	if err != nil {
 		return err
 	}

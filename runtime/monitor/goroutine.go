@@ -11,6 +11,7 @@ type Goroutine struct {
 	muted          int32  // conditions are running, whose calls raise no events
 	guarded        *Event // the one event that is raised all the same: the one whose condition is running
 	once           int32  // calls of sync.Once.Do that are under way
+	samples        uint32 // calls of Sampled
 	test           *Test
 	own            *entry // the entries of the goroutine itself
 	locals         *local

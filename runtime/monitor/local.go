@@ -21,6 +21,17 @@ type local struct {
 
 	first *frame // where its first event was, if that was no constructor
 	bytes uint64
+	used  bool // it has had an event that was no constructor
+}
+
+// knows reports whether the spec has seen the local. One call raises an event for each spec that names it, so
+// only a spec's second sight of a constructor, or of a first event, means another object.
+func (l *local) knows(s *Spec) bool {
+	e := l.entries
+	for e != nil && e.spec != s {
+		e = e.neighbour
+	}
+	return e != nil
 }
 
 // watchLocal adds a new entry to the local of its object.
@@ -34,7 +45,7 @@ func (g *Goroutine) watchLocal(c *Call, e *entry) {
 		l = g.scratch().locals.get()
 		*l = local{id: e.object, frame: c.Stack.FrameOf(o.Depth), next: g.locals}
 		if c.Event.Results&e.by == 0 {
-			l.first, l.bytes = c.where().at, c.hashOf(o)
+			l.first, l.bytes, l.used = c.where().at, c.hashOf(o), true
 		}
 		g.locals = l
 	}
@@ -53,12 +64,13 @@ func (g *Goroutine) verify(c *Call, o Object, constructed bool) {
 	for at := &g.locals; *at != nil; {
 		l := *at
 		switch {
-		case l.id == o.ID && (constructed || l.frame != c.Stack.FrameOf(o.Depth)),
+		case l.id == o.ID && (constructed && (l.used || l.knows(c.Event.spec)) || l.frame != c.Stack.FrameOf(o.Depth)),
 			l.frame.Depth > c.Stack.Depth():
 			g.drop(at, died)
-		case l.id == o.ID && l.first != nil && l.first == c.where().at && l.bytes == c.hashOf(o):
+		case l.id == o.ID && l.first != nil && l.first == c.where().at && l.knows(c.Event.spec) && l.bytes == c.hashOf(o):
 			g.drop(at, forgotten)
 		case l.id == o.ID:
+			l.used = l.used || !constructed
 			*at = l.next // to the front, where the next event finds it
 			l.next, g.locals = g.locals, l
 			return
@@ -89,5 +101,5 @@ func (g *Goroutine) DropLocals() {
 // stillLocal is verify for the usual case: the latest local, which a constructor made, is still there.
 func (g *Goroutine) stillLocal(o Object, stack host.Stack) bool {
 	l := g.locals
-	return l != nil && l.id == o.ID && l.first == nil && l.frame == stack.FrameOf(o.Depth)
+	return l != nil && l.id == o.ID && l.used && l.first == nil && l.frame == stack.FrameOf(o.Depth)
 }

@@ -16,7 +16,7 @@ type place struct {
 // A frame is a source position, with all that blame depends on worked out once.
 type frame struct {
 	host.Frame
-	dir      uint64 // a hash of the file's folder
+	dir      uint64 // a hash of the file's folder or, in a dependency, of its project
 	origin   process.Origin
 	library  bool // not the user's own API, so its calls within its package are not the user's
 	testFile bool
@@ -44,6 +44,9 @@ func classify(f host.Frame) frame {
 	origin := process.Code.Origin(f.Function, f.File)
 	goroot := process.Code.InGoroot(f.File)
 	testFile := text.HasSuffix(f.File, "_test.go")
+	if origin == process.Dependency {
+		dir = projectOf(f.Function)
+	}
 	if text.HasSuffix(f.File, record.MapWrite) {
 		f.Function, dir = "write to the map", ""
 	}

@@ -53,6 +53,18 @@ func _heddleHash(x interface{}) int64
 //go:noescape
 func _heddlePure(x interface{}, method string) bool
 
+//go:linkname _heddleHolds runtime.heddleHolds
+//go:noescape
+func _heddleHolds(e *_heddleEvent, x interface{}) bool
+
+func (e *_heddleEvent) holds(x interface{}) bool { return _heddleHolds(e, x) }
+
+//go:linkname _heddleFresh runtime.heddleFresh
+func _heddleFresh() bool
+
+//go:linkname _heddleSampled runtime.heddleSampled
+func _heddleSampled() bool
+
 func _heddleInt(b bool) int64 {
 	if b {
 		return 1

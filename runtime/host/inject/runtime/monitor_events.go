@@ -26,6 +26,8 @@ func heddleIdentify(gp *g, x any) heddlemonitor.Object {
 		if size = heddlePointee(t); size == 0 {
 			p = nil
 		}
+	case kind == abi.Map: // the same map under any type that it is converted to
+		t = abi.TypeFor[map[int]int]()
 	case t.IsDirectIface():
 	case kind == abi.Slice:
 		if s := (*slice)(p); s.cap > 0 && t.Elem().Size_ > 0 {

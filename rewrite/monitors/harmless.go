@@ -1,0 +1,82 @@
+package monitors
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/heddle/heddle/specs"
+)
+
+// A judge decides whether an event's code is harmless: it cannot panic, and calls nothing but built-ins and
+// helpers that are harmless too. Such code runs without a guard, for a few nanoseconds.
+type judge struct {
+	event  *specs.Event
+	nonNil map[string]bool // expressions whose fields can be read
+	open   map[*specs.Helper]bool
+}
+
+// harmlessSteps returns how many of the event's first steps are harmless, and whether all its code is.
+func harmlessSteps(m match) (n int, all bool) {
+	j := judge{m.event, map[string]bool{m.call.Receiver: true}, map[*specs.Helper]bool{}}
+	for i, step := range m.event.Steps {
+		if !j.harmless(step.Code.Node) {
+			return i, false
+		}
+		if test, ok := step.Code.Node.(*ast.BinaryExpr); ok && step.Name == "" && test.Op == token.NEQ && types.ExprString(test.Y) == "nil" {
+			j.nonNil[types.ExprString(test.X)] = true
+		}
+	}
+	return len(m.event.Steps), !slices.ContainsFunc(m.event.Args, func(a specs.Arg) bool { return !j.harmless(a.Code.Node) })
+}
+
+func (j judge) harmless(root ast.Node) bool {
+	ok := true
+	ast.Inspect(root, func(n ast.Node) bool {
+		deeper := true
+		switch n := n.(type) {
+		case nil, *ast.Ident, *ast.BasicLit, *ast.ParenExpr, *ast.BlockStmt, *ast.ReturnStmt, *ast.IfStmt:
+		case *ast.UnaryExpr:
+			ok = ok && n.Op != token.ARROW
+		case *ast.BinaryExpr:
+			ok = ok && n.Op != token.QUO && n.Op != token.REM
+		case *ast.SelectorExpr:
+			_, simple := n.X.(*ast.Ident)
+			ok, deeper = ok && (j.nonNil[types.ExprString(n.X)] || simple && j.event.Imported(n) != ""), false
+		case *ast.CallExpr:
+			ok = ok && j.harmlessFunc(types.ExprString(n.Fun))
+		case *ast.TypeSwitchStmt:
+			ok, deeper = ok && j.harmlessSwitch(n), false
+		default:
+			ok = false
+		}
+		return ok && deeper
+	})
+	return ok
+}
+
+func (j judge) harmlessFunc(name string) bool {
+	h := j.event.Spec.File.Helpers[name]
+	if h == nil || j.event.Defines(name) {
+		return slices.Contains([]string{"len", "cap", "id", "holds", "fresh", "sampled"}, name)
+	}
+	if j.open[h] {
+		return false
+	}
+	j.open[h] = true
+	defer delete(j.open, h)
+	return judge{&specs.Event{Spec: j.event.Spec}, nil, j.open}.harmless(h.Node.(*ast.FuncDecl).Body)
+}
+
+// harmlessSwitch accepts switch x.(type), which declares nothing.
+func (j judge) harmlessSwitch(s *ast.TypeSwitchStmt) bool {
+	head, ok := s.Assign.(*ast.ExprStmt)
+	if !ok || s.Init != nil {
+		return false
+	}
+	assertion, ok := head.X.(*ast.TypeAssertExpr)
+	return ok && j.harmless(assertion.X) && !slices.ContainsFunc(s.Body.List, func(clause ast.Stmt) bool {
+		return !j.harmless(&ast.BlockStmt{List: clause.(*ast.CaseClause).Body})
+	})
+}

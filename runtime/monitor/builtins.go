@@ -1,0 +1,25 @@
+package monitor
+
+// Holds reports whether the goroutine holds an object, by the hold and release events of the event's spec.
+// For no object, it reports whether the goroutine holds any, by those of any spec.
+func (g *Goroutine) Holds(e *Event, o Object) bool {
+	if !g.holdsAny() || o.ID == 0 {
+		return g.holdsAny()
+	}
+	for _, item := range g.more.items[:g.more.held] {
+		if item.object == o.ID && item.spec == e.spec && item.strays == straysOf(o.ID).Load() {
+			return true
+		}
+	}
+	return false
+}
+
+// Sampled reports whether a costly check should run: each of a goroutine's first ones, and then a few.
+func (g *Goroutine) Sampled() bool {
+	const always, period = 256, 61
+	g.samples++
+	return g.samples <= always || g.samples%period == 0
+}
+
+// Panicking reports whether the call is made by a deferred function during a panic, recovered or not.
+func (s *Scope) Panicking() bool { return s.call.Panicking }
