@@ -129,7 +129,7 @@ func Test(ctx context.Context, job *woven.Job, o Options) (*report.Report, error
 		recount(r)
 	}
 	p.account(r)
-	r.Shard = o.Shard
+	r.Command, r.Shard = "test", o.Shard
 	if err := r.Locate(c.project.Root); err != nil {
 		return nil, err
 	}

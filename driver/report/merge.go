@@ -55,14 +55,14 @@ func Merge(names []string) (*Report, error) {
 // They come more than once from a matrix that has other dimensions too.
 func checkShards(parts []*Report) error {
 	type work struct {
-		folder, unit string
-		count        int
+		command, folder, unit string
+		count                 int
 	}
 	seen := map[work]map[int]int{}
 	most := map[work]int{}
 	var order []work
 	for _, p := range parts {
-		w := work{p.Folder, p.Summary.Unit, p.Shard.Count}
+		w := work{p.Command, p.Folder, p.Summary.Unit, p.Shard.Count}
 		if seen[w] == nil {
 			seen[w], order = map[int]int{}, append(order, w)
 		}

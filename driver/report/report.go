@@ -18,6 +18,8 @@ type Report struct {
 	Tests    []Test    `json:"tests"`
 	Summary  Summary   `json:"summary"`
 	Shard    Shard     `json:"shard,omitzero"`
+	// Command tells apart the shards of commands that count in the same unit.
+	Command string `json:"command,omitempty"`
 	// Folder is the root of the module or workspace within its repository; see [Report.Locate].
 	Folder   string    `json:"folder,omitempty"`
 	Outcomes []Outcome `json:"outcomes,omitempty"`
