@@ -64,6 +64,7 @@ func TestParse(t *testing.T) {
 	for name, src := range map[string]string{
 		"clean":  sample,
 		"CRLF":   "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n"),
+		"CR":     strings.ReplaceAll(sample, "\n", "\r"),
 		"spaces": strings.ReplaceAll(strings.ReplaceAll(sample, "\n\t", "\n\n  "), "\n", " \n"),
 	} {
 		if got := digest(t, src); !reflect.DeepEqual(got, want) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -96,6 +97,11 @@ func runProgramCommand() *cli.Command {
 			}
 			if err := files.Write(r); err != nil {
 				return err
+			}
+			for _, f := range r.Findings {
+				if !f.Fails() { // the program has printed the others
+					fmt.Fprint(os.Stderr, f.Text())
+				}
 			}
 			return exitCode(cmp.Or(code, r.ExitCode()))
 		},

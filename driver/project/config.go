@@ -47,7 +47,9 @@ func parseConfig(f File) (options.List, error) {
 	var list options.List
 	for _, written := range slices.Sorted(maps.Keys(table)) {
 		key := strings.ReplaceAll(strings.ToLower(written), "_", "-")
-		if !slices.Contains(options.Public, key) {
+		if key == options.Report {
+			return nil, fmt.Errorf("%s: a report belongs to one run; name it with --report or in %s", f.Name, options.Env)
+		} else if !slices.Contains(options.Public, key) {
 			return nil, fmt.Errorf("%s: %s", f.Name, text.Unknown("key", written, options.Public))
 		}
 		list = list.With(key, strings.Join(flatten("", table[written]), ","))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"go/types"
 	"io"
 	"os"
 	"slices"
@@ -78,6 +79,7 @@ type checker struct {
 	pass   monitors.Pass
 	woven  map[syntax.Pos]bool // the calls on interfaces that have an implementation
 	faults []string
+	scope  *types.Scope // of the package that is being checked
 }
 
 func (c *checker) fault(format string, args ...any) {

@@ -14,6 +14,7 @@ func (c *checker) checkTypes(pkg *rewrite.Package) error {
 	if err != nil {
 		return err
 	}
+	c.scope = typed.Package.Scope()
 	for _, s := range c.specs {
 		for _, e := range s.Events {
 			for _, call := range e.Calls {
@@ -61,10 +62,17 @@ func (c *checker) checkSignature(e *specs.Event, call *specs.Call, sig *types.Si
 
 func (c *checker) checkBinding(s *specs.Spec, call *specs.Call, name string, t types.Type) {
 	p := s.Param(name)
-	if p < 0 || types.IsInterface(t) {
+	if p < 0 {
 		return
 	}
 	actual := types.TypeString(t, (*types.Package).Name)
+	if iface, ok := t.Underlying().(*types.Interface); ok {
+		if own := c.scope.Lookup(strings.TrimPrefix(typeName(s.Params[p].Type.String()), "*")); own != nil && strings.HasPrefix(s.Params[p].Type.String(), "*") &&
+			iface.IsMethodSet() && !types.Implements(types.NewPointer(own.Type()), iface) {
+			c.fault("%s: parameter %s is a %s, but here it would be a %s", call.Pos, name, s.Params[p].Type, actual)
+		}
+		return
+	}
 	switch under := t.Underlying().(type) {
 	case *types.Struct, *types.Array:
 		c.fault("%s: this event can never fire: %s gets a copy of a %s, which has no identity", call.Pos, call.Target(), actual)

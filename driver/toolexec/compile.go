@@ -55,7 +55,7 @@ func (c *call) compile() error {
 	for _, warning := range pkg.Warnings {
 		fmt.Println("heddle: warning:", warning)
 	}
-	if !pkg.Changed() {
+	if !pkg.Changed() && !c.isLibraryMain() {
 		return c.finish(c.args)
 	}
 	if err := c.compileWoven(pkg, flags); err != nil {
@@ -74,6 +74,9 @@ func (c *call) compileWoven(pkg *rewrite.Package, flags []string) error {
 		return err
 	}
 	var carried []member
+	if c.isLibraryMain() {
+		carried = []member{{projectMember, []byte(c.project.Root)}}
+	}
 	if imports := runtimeImports(pkg.Added); len(imports) > 0 {
 		cfg, err := readImportcfg(c.flag("-importcfg"))
 		if err != nil {
@@ -102,6 +105,14 @@ func (c *call) compileWoven(pkg *rewrite.Package, flags []string) error {
 	}
 	return appendMembers(c.flag("-o"), carried)
 }
+
+// isLibraryMain reports whether the package may become a shared library. The go command links one in another
+// folder, so the archive has to say where the project is.
+func (c *call) isLibraryMain() bool {
+	return c.flag("-p") == "main" && slices.Contains(c.args, "-shared")
+}
+
+const projectMember = "project"
 
 // writeSources returns the files to compile. An edited file keeps its base name, by which the compiler
 // recognises those of cgo.

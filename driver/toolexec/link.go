@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/driver/evolve/baseline"
+	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/runtime"
 	"github.com/heddle/heddle/runtime/options"
 )
@@ -32,6 +33,9 @@ func (c *call) link() error {
 	if err := cfg.write(name); err != nil {
 		return err
 	}
+	if err := c.findProjectOfLibrary(); err != nil {
+		return err
+	}
 	var underTest string
 	if slices.Contains(c.args, "testing.testBinary=1") {
 		underTest = strings.TrimSuffix(os.Getenv("TOOLEXEC_IMPORTPATH"), ".test")
@@ -48,6 +52,17 @@ func (c *call) link() error {
 	args := append([]string{"-X", runtime.ImportPath + "/process.linked=" + list.String()}, c.args...)
 	args[slices.Index(args, "-importcfg")+1] = name
 	return c.finish(args)
+}
+
+func (c *call) findProjectOfLibrary() error {
+	if c.flag("-buildmode") != "c-shared" {
+		return nil
+	}
+	members, err := readMembers(c.args[len(c.args)-1])
+	if len(members) == 1 && members[0].path == projectMember {
+		c.project, err = project.Find(string(members[0].archive))
+	}
+	return err
 }
 
 // linkedOptions returns the configuration, the options of the wrapper, and where the user's code is.

@@ -28,18 +28,19 @@ type Settings struct {
 	Options options.List
 }
 
-// Flag returns the go command's flag that runs this executable with the settings. Any command in chain,
-// another -toolexec tool, gets the woven code.
+// Flag returns the go command's flag that runs this executable with the settings, together with the tools of
+// the user's own -toolexec command. Unless that says otherwise, they get the woven code.
 func (s Settings) Flag(chain []string) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	words := append([]string{self}, s.Plan.Flags()...)
+	outer, inner := foreign(chain)
+	words := slices.Concat(outer, []string{self}, s.Plan.Flags())
 	if len(s.Options) > 0 {
 		words = append(words, "--options="+url.QueryEscape(s.Options.String()))
 	}
-	command, err := gotool.Join(append(words, chain...))
+	command, err := gotool.Join(append(words, inner...))
 	return "-toolexec=" + command, err
 }
 
@@ -50,7 +51,7 @@ func Invoked(args []string) bool {
 		return false
 	}
 	_, building := os.LookupEnv("TOOLEXEC_IMPORTPATH")
-	return building || filepath.IsAbs(args[i]) || args[len(args)-1] == "-V=full"
+	return building || filepath.IsAbs(args[i]) || slices.Contains(args, "-V=full") || slices.Contains(args, "-###") // asks gcc for its version
 }
 
 // A call is one run of a tool.
@@ -129,7 +130,7 @@ func withChain(command []string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("GOFLAGS: %w", err)
 	}
-	if other = Foreign(other); len(other) == 0 || slices.Contains(command, other[0]) {
+	if _, other = foreign(other); len(other) == 0 || slices.Contains(command, other[0]) {
 		return command, nil
 	}
 	if os.Getenv(chainedVar) != "" {
@@ -141,12 +142,15 @@ func withChain(command []string) ([]string, error) {
 // chainedVar is set for a tool that heddle took from GOFLAGS.
 const chainedVar = "HEDDLE_CHAINED"
 
-// Foreign returns a -toolexec command, or nil if the command is heddle itself.
-func Foreign(command []string) []string {
-	if slices.ContainsFunc(command, func(word string) bool {
-		return toolName(word) == "heddle" || toolName(word) == toolName(os.Args[0])
-	}) {
-		return nil
+// foreign takes heddle and its flags out of a -toolexec command. It returns the tool that runs heddle, if
+// any, and the one that is to get heddle's output.
+func foreign(command []string) (outer, inner []string) {
+	i := slices.IndexFunc(command, func(word string) bool { return toolName(word) == "heddle" || toolName(word) == toolName(os.Args[0]) })
+	if i < 0 {
+		return nil, command
 	}
-	return command
+	if _, inner, _ = parseSettings(slices.Concat(command[i+1:], []string{"tool"})); i > 0 && toolName(command[0]) != "go" {
+		outer = command[:i]
+	}
+	return outer, inner[:len(inner)-1]
 }

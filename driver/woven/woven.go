@@ -57,12 +57,14 @@ func (j *Job) Command(ctx context.Context, verb string, args gotool.Args, linked
 	if _, err := j.Settled(); err != nil {
 		return nil, err
 	}
-	value, _ := args.Value("toolexec")
-	chain, err := gotool.Split(value)
+	chain, err := gotool.ToolexecIn(os.Getenv("GOFLAGS"))
+	if value, given := args.Value("toolexec"); given {
+		chain, err = gotool.Split(value)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("-toolexec: %w", err)
 	}
-	flag, err := toolexec.Settings{Plan: j.Plan, Options: linked}.Flag(toolexec.Foreign(chain))
+	flag, err := toolexec.Settings{Plan: j.Plan, Options: linked}.Flag(chain)
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,13 @@ func Monitor() Set {
 		{"runtime", "mspan", LastField, "heddleWatched heddleWatched"},
 		{"runtime", "sweepLocked.sweep", Before("s.countAlloc"), "heddleSweep(s)"},
 
-		{"runtime", "gopanic", Entry, "heddlePanic()"},
 		{"runtime", "gopanic", Before("preprintpanics"), "heddleDying()"},
 		{"runtime", "fatalthrow", Entry, "systemstack(heddleLastWords)"},
 		{"runtime", "main", After("fn"), "heddleExiting(0, true)"},
 		{"runtime", "os_beforeExit", Entry, "heddleExiting(exitCode, false)"},
 
 		{"sync", "Once.doSlow", Entry, "heddleOnce(1); defer heddleOnce(-1)"},
+		{"net/http", "Error", Entry, "heddleFail()"}, // how a handler returns an error
 
 		{"os", "StartProcess", Entry, "attr = heddleAdopt(name, attr)"},
 		{"os", "Getenv", Entry, "heddleNoteEnv(key)"},

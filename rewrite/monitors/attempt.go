@@ -11,42 +11,8 @@ import (
 	"github.com/heddle/heddle/specs"
 )
 
-// A function is a declared one or a literal.
-type function struct {
-	file *rewrite.File
-	name string // empty for a literal
-	typ  *ast.FuncType
-	body *ast.BlockStmt
-}
-
-func functions(f *rewrite.File) (all []function) {
-	for n := range ast.Preorder(f.Tree()) {
-		if decl, ok := n.(*ast.FuncDecl); ok && decl.Body != nil {
-			all = append(all, function{f, decl.Name.Name, decl.Type, decl.Body})
-		} else if lit, ok := n.(*ast.FuncLit); ok {
-			all = append(all, function{f, "", lit.Type, lit.Body})
-		}
-	}
-	return all
-}
-
-// calleeName returns the F of F(), x.F() or F[T]().
-func calleeName(call *ast.CallExpr) (qualifier, name string) {
-	fun := ast.Unparen(call.Fun)
-	if index, ok := fun.(*ast.IndexExpr); ok {
-		fun = index.X
-	}
-	if sel, ok := fun.(*ast.SelectorExpr); ok {
-		return types.ExprString(sel.X), sel.Sel.Name
-	}
-	if ident, ok := fun.(*ast.Ident); ok {
-		return "", ident.Name
-	}
-	return "", ""
-}
-
-// findAttempts finds the functions whose failure abandons output: those that return an error, and make an
-// object of a spec that asks, themselves or through constructors of their own package. It goes by names, and
+// findAttempts finds the functions whose failure abandons output: those that make an object of a spec that
+// asks, themselves or through constructors of their own package, and do not return it. It goes by names, and
 // errs towards too many, which costs only time.
 func (w *weaver) findAttempts() error {
 	makers := map[string][]*specs.Call{} // by import path
@@ -70,17 +36,17 @@ func (w *weaver) findAttempts() error {
 			imports := f.ImportPaths()
 			imports[""] = w.pkg.ImportPath
 			for _, fn := range functions(f) {
-				if done[fn.body] || fn.typ.Results == nil || !fn.calls(func(qualifier, name string) bool {
+				if done[fn.body] || !fn.calls(func(qualifier, name string) bool {
 					return constructors[name] && imports[qualifier] == "" || qualifier == "" && constructors[name] || makes(makers, imports, qualifier, name)
 				}) {
 					continue
 				}
 				results := f.Vars(fn.typ.Results)
-				fails := len(results) > 0 && f.Text(results[len(results)-1].Type) == "error"
-				if done[fn.body] = true; fails {
+				// A deferred call would keep a constructor from being inlined, so it needs an error to be worth one.
+				if done[fn.body] = true; fn.errorResult() != nil || !slices.ContainsFunc(results, mayRefer) {
 					w.attempts = append(w.attempts, fn)
 				}
-				if strings.HasPrefix(strings.ToLower(fn.name), "new") || slices.ContainsFunc(results, isPointer) && fn.name != "" {
+				if len(results) > 0 && strings.HasPrefix(strings.ToLower(fn.name), "new") || slices.ContainsFunc(results, isPointer) && fn.name != "" {
 					constructors[fn.name] = true
 				}
 			}
@@ -92,6 +58,25 @@ func (w *weaver) findAttempts() error {
 func isPointer(v rewrite.Var) bool {
 	_, ok := v.Type.(*ast.StarExpr)
 	return ok
+}
+
+func mayRefer(v rewrite.Var) bool {
+	_, isSlice := v.Type.(*ast.ArrayType)
+	return !isSlice && types.Universe.Lookup(types.ExprString(v.Type)) == nil
+}
+
+// errorResult returns the function's last result, if that is an error, or a pointer to a type whose name
+// says that it is one.
+func (fn function) errorResult() *rewrite.Var {
+	results := fn.file.Vars(fn.typ.Results)
+	if len(results) == 0 {
+		return nil
+	}
+	last := &results[len(results)-1]
+	if typ := fn.file.Text(last.Type); typ == "error" || isPointer(*last) && (strings.HasSuffix(typ, "Error") || strings.HasSuffix(typ, "Err")) {
+		return last
+	}
+	return nil
 }
 
 // makes reports whether a call may lead to a creation event. NewWriter is taken to call NewWriterSize.
@@ -117,7 +102,9 @@ func (fn function) calls(wanted func(qualifier, name string) bool) bool {
 
 // weaveAttempt makes a function tell the runtime when it starts, and whether it has failed.
 func (w *weaver) weaveAttempt(fn function) {
-	results := fn.file.Vars(fn.typ.Results)
-	result := "&" + results[len(results)-1].Name()
-	fn.file.Insert(fn.body.Lbrace+1, " defer "+w.pkg.Fresh("Conclude")+"("+w.pkg.Fresh("Attempt")+"("+result+"), "+result+");")
+	result := w.pkg.Fresh("NoError") // the function may have a parameter named nil
+	if v := fn.errorResult(); v != nil {
+		result = "&" + v.Name()
+	}
+	fn.file.Insert(fn.body.Lbrace+1, " "+w.pkg.Fresh("Attempt")+"("+result+"); defer "+w.pkg.Fresh("Conclude")+"("+result+");")
 }

@@ -20,7 +20,6 @@ type target struct {
 	pointer       bool // the receiver is a pointer
 	trivial       bool
 	method        bool // the hook must be a method, to have the receiver's type parameters
-	typeParams    string
 	typeArgs      []rewrite.Var
 }
 
@@ -52,7 +51,16 @@ type hookWriter struct {
 	params []string
 	passed map[string]string // the hook's name for each value, by the target's
 	body   strings.Builder
+	// guarded holds the bodies of the events that need a deferred call. Each becomes a function with the hook's
+	// parameters, because a closure would be race-instrumented.
+	guarded []string
 }
+
+// Placeholders, for what is known only when the hook is complete.
+const (
+	hookName = "\x00name"
+	hookArgs = "\x00args"
+)
 
 // hook appends to the target's file a hook for the matches that have one of the phases, and returns its
 // call, or nil if there are none. The hook is not race-instrumented: what a condition reads is no access of
@@ -63,29 +71,41 @@ func (w *weaver) hook(t *target, matches []match, phases ...specs.Phase) *hookCa
 	if len(matches) == 0 {
 		return nil
 	}
-	name, receiver := w.fresh("Hook"), ""
+	name, receiver, self, typeArgs := w.fresh("Hook"), "", "", ""
 	h.call.name = name
 	if t.method {
-		h.passed[t.receiver.name()] = w.pkg.Fresh("Self")
-		h.call.name, receiver = t.receiver.name()+"."+name, "("+w.pkg.Fresh("Self")+" "+t.receiver.typ+") "
+		self = w.pkg.Fresh("Self")
+		h.passed[t.receiver.name()] = self
+		h.call.name, receiver, self = t.receiver.name()+"."+name, "("+self+" "+t.receiver.typ+") ", self+"."
 	}
+	var typeParams string
 	if len(t.typeArgs) > 0 {
-		var names []string
+		var names, declared []string
 		for _, v := range t.typeArgs {
-			names = append(names, v.Name())
+			names, declared = append(names, v.Name()), append(declared, v.Name()+" "+t.file.Text(v.Type))
 		}
-		h.call.name += "[" + strings.Join(names, ", ") + "]"
+		typeArgs, typeParams = "["+strings.Join(names, ", ")+"]", "["+strings.Join(declared, ", ")+",]"
 	}
-	var guards []string
+	var guards, params []string
 	for _, m := range matches {
 		if on := w.eventVar(m.event) + ".on"; !slices.Contains(guards, on) {
 			guards = append(guards, on)
 		}
 		h.writeEvent(m, matches)
 	}
-	h.call.guard = strings.Join(guards, " || ")
-	t.file.Append(fmt.Sprintf("%s//go:norace\nfunc %s%s%s(%s) {\n%s}\n",
-		directive(matches[0].call.Pos), receiver, name, t.typeParams, strings.Join(h.params, ", "), &h.body))
+	for _, p := range h.params {
+		params = append(params, strings.Fields(p)[0])
+	}
+	h.call.guard, h.call.name = strings.Join(guards, " || "), h.call.name+typeArgs
+	fill := strings.NewReplacer(hookName, self+name, hookArgs, typeArgs+"("+strings.Join(params, ", ")+")")
+	declare := func(suffix, results, body string) {
+		t.file.Append(fmt.Sprintf("%s//go:norace\nfunc %s%s%s(%s) %s {\n%s}\n",
+			directive(matches[0].call.Pos), receiver, name+suffix, typeParams, strings.Join(h.params, ", "), results, fill.Replace(body)))
+	}
+	declare("", "", h.body.String())
+	for i, body := range h.guarded {
+		declare(fmt.Sprint("_", i), "("+w.pkg.Fresh("Reached")+" bool)", body+"return\n")
+	}
 	return &h.call
 }
 
@@ -109,7 +129,7 @@ func (h *hookWriter) pass(v value, result bool) string {
 // From the first step that could panic, or call anything, the code runs only when the event can matter, and
 // under guard.
 func (h *hookWriter) writeEvent(m match, all []match) {
-	e, event := m.event, "&"+h.eventVar(m.event)
+	e := m.event
 	out := func(format string, args ...any) { fmt.Fprintf(&h.body, format+"\n", args...) }
 	result := "_"
 	if slices.ContainsFunc(all, func(o match) bool { return o.event.Spec == e.Spec && o.event.Unless == e.Name }) {
@@ -126,54 +146,61 @@ func (h *hookWriter) writeEvent(m match, all []match) {
 	}
 	out("// %s: %s", e.Spec.Name, e.Name)
 	out("if %s {", condition)
-	closers := []string{"}"}
-	wraps := h.declareNames(m)
+	block, guarded := h.eventBlock(m, result)
+	if guarded {
+		call := fmt.Sprint(hookName, "_", len(h.guarded), hookArgs)
+		block, h.guarded = assign(result, call), append(h.guarded, block)
+	}
+	out("%s}", block)
+}
+
+func assign(result, call string) string {
+	if result == "_" {
+		return call + "\n"
+	}
+	return result + " = " + call + " || " + result + "\n"
+}
+
+// eventBlock returns the statements that raise an event, and whether they need a function of their own.
+func (h *hookWriter) eventBlock(m match, result string) (block string, guarded bool) {
+	e, event := m.event, "&"+h.eventVar(m.event)
+	block, wraps := h.declareNames(m)
+	closers := ""
 	write := func(steps []specs.Step) {
 		for _, step := range steps {
-			if step.Name != "" {
-				out("%s := %s; _ = %[1]s", step.Name, h.translate(h.target, e, step.Code))
+			if code := h.translate(h.target, e, step.Code); step.Name != "" {
+				block += fmt.Sprintf("%s := %s; _ = %[1]s\n", step.Name, code)
 			} else {
-				out("if (%s) {", h.translate(h.target, e, step.Code))
-				closers = append(closers, "}")
+				block, closers = block+"if ("+code+") {\n", closers+"}\n"
 			}
 		}
 	}
 	harmless, safe := harmlessSteps(m)
 	write(e.Steps[:harmless])
-	if len(wraps) > 0 || !safe {
+	if guarded = wraps != "" || !safe; guarded {
 		known := e.Spec.Mask(e.Names(m.call)...)
 		for _, step := range e.Steps[:harmless] {
 			known |= e.Spec.Mask(step.Name)
 		}
-		out("if %s(%s, %s) {\nfunc() {\ndefer %s(%[2]s)", h.pkg.Fresh("Enter"), event, objects(e, known), h.pkg.Fresh("Leave"))
-		closers = append(closers, "}", "}()")
+		block += fmt.Sprintf("if %s(%s, %s) {\ndefer %s(%[2]s)\n", h.pkg.Fresh("Enter"), event, strings.Join(h.objects(m, known), ", "), h.pkg.Fresh("Leave"))
+		closers, result = closers+"}\n", h.pkg.Fresh("Reached")
 	}
 	write(e.Steps[harmless:])
-	for _, wrap := range wraps {
-		out("%s", wrap)
-	}
-	if raise := h.raise(e, event); result == "_" {
-		out("%s", raise)
-	} else {
-		out("%s = %s || %[1]s", result, raise)
-	}
-	for _, closer := range slices.Backward(closers) {
-		out("%s", closer)
-	}
+	return block + wraps + assign(result, h.raise(m, event)) + closers, guarded
 }
 
 func (h *hookWriter) reachedVar(s *specs.Spec, event string) string {
 	return h.pkg.Fresh("Reached_" + identifier(s.Name) + "_" + event)
 }
 
-// declareNames declares the names that the event uses. It returns the statements that replace a func value
+// declareNames returns the declarations of the names that the event uses, and the statements that replace a func value
 // among the results by a wrapper, if its calls are events.
-func (h *hookWriter) declareNames(m match) (wraps []string) {
+func (h *hookWriter) declareNames(m match) (declarations, wraps string) {
 	e := m.event
 	declare := func(name string, v value, result bool) {
 		used := slices.ContainsFunc(e.Code(), func(c specs.Code) bool { return c.Mentions(func(n string) bool { return n == name }) })
 		if name != "_" && (used || e.Spec.Param(name) >= 0) {
-			fmt.Fprintf(&h.body, "%s := %s; _ = %[1]s\n", name, h.pass(v, result))
+			declarations += fmt.Sprintf("%s := %s; _ = %[1]s\n", name, h.pass(v, result))
 		}
 	}
 	declare(m.call.Receiver, h.target.receiver, false)
@@ -183,17 +210,18 @@ func (h *hookWriter) declareNames(m match) (wraps []string) {
 	for i, name := range e.Results {
 		declare(name, h.target.results[i], true)
 		if wrapper := h.funcWrapper(h.target, e, name); wrapper != "" {
-			wraps = append(wraps, fmt.Sprintf("%s := %s(%[1]s); %[3]s = %[1]s", name, wrapper, h.pass(h.target.results[i], true)))
+			wraps += fmt.Sprintf("%s := %s(%[1]s); %[3]s = %[1]s\n", name, wrapper, h.pass(h.target.results[i], true))
 		}
 	}
-	return wraps
+	return declarations, wraps
 }
 
 // raise returns the call that raises the event.
-func (h *hookWriter) raise(e *specs.Event, event string) string {
+func (h *hookWriter) raise(m match, event string) string {
+	e := m.event
 	bound := e.Binds &^ e.Goroutine &^ e.Holding
 	if len(e.Args) == 0 && bits.OnesCount8(uint8(bound)) == 1 {
-		return fmt.Sprintf("%s(%s, %s)", h.pkg.Fresh("Raise1"), event, e.Spec.Params[bits.TrailingZeros8(uint8(bound))].Name)
+		return fmt.Sprintf("%s(%s, %s)", h.pkg.Fresh("Raise1"), event, h.objects(m, bound)[bits.TrailingZeros8(uint8(bound))])
 	}
 	var args []string
 	for _, a := range e.Args {
@@ -203,16 +231,25 @@ func (h *hookWriter) raise(e *specs.Event, event string) string {
 		}
 		args = append(args, convert+"("+h.translate(h.target, e, a.Code)+")")
 	}
-	return fmt.Sprintf("%s(%s, %s, &%s{%s})", h.pkg.Fresh("Raise"), event, objects(e, bound), h.pkg.Fresh("Args"), strings.Join(args, ", "))
+	return fmt.Sprintf("%s(%s, %s, &%s{%s})", h.pkg.Fresh("Raise"), event, strings.Join(h.objects(m, bound), ", "), h.pkg.Fresh("Args"), strings.Join(args, ", "))
 }
 
-// objects lists the spec's parameters, with nil for those outside the mask.
-func objects(e *specs.Event, bound specs.Mask) string {
+// objects lists the spec's parameters, with nil for those outside the mask. Where events on a parameter are
+// methods of an interface, an object that only embeds the one with those methods stands for that one.
+func (h *hookWriter) objects(m match, bound specs.Mask) []string {
 	list := slices.Repeat([]string{"nil"}, specs.MaxParams)
-	for p, param := range e.Spec.Params {
-		if bound>>p&1 != 0 {
-			list[p] = param.Name
+	for p, param := range m.event.Spec.Params {
+		if bound>>p&1 == 0 {
+			continue
+		}
+		list[p] = param.Name
+		for _, e := range m.event.Spec.Events {
+			for _, c := range e.Calls {
+				if c.Form == specs.InterfaceMethod && c.Receiver == param.Name && m.call.Receiver != param.Name && list[p] == param.Name {
+					list[p] = fmt.Sprintf("%s(%s, %q)", h.pkg.Fresh("Receiver"), param.Name, c.Name)
+				}
+			}
 		}
 	}
-	return strings.Join(list, ", ")
+	return list
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/ast"
 	"strings"
+	"unicode"
 
 	"github.com/heddle/heddle/rewrite"
 	"github.com/heddle/heddle/runtime/options"
@@ -20,7 +21,11 @@ func (w *weaver) findIgnores() error {
 	for _, f := range files {
 		for _, group := range f.Tree().Comments {
 			for _, c := range group.List {
-				words := strings.Fields(strings.ReplaceAll(strings.TrimPrefix(c.Text, "//"), ", ", ","))
+				comment := c.Text
+				if i := strings.Index(comment, " //heddle:"); i > 0 && !unicode.IsSpace(rune(comment[2])) {
+					comment = comment[i+1:] // after another tool's directive
+				}
+				words := strings.Fields(strings.ReplaceAll(strings.TrimPrefix(comment, "//"), ", ", ","))
 				if len(words) == 0 || !strings.EqualFold(words[0], "heddle:ignore") || strings.HasPrefix(c.Text, "//\t") {
 					continue // an indented one is an example in a doc comment
 				}

@@ -33,6 +33,7 @@ type weaver struct {
 	sites     []*site
 	mapWrites []mapWrite
 	attempts  []function
+	holders   []holder
 	notes     []note
 
 	events  map[*specs.Event]bool // that hooks raise
@@ -51,16 +52,19 @@ func (p Pass) Weave(pkg *rewrite.Package) error {
 			return err
 		}
 	}
-	for _, find := range []func() error{w.findSites, w.findMapWrites, w.findAttempts, w.findFacts, w.findPure, w.findIgnores, w.checkNames} {
+	for _, find := range []func() error{w.findSites, w.findMapWrites, w.findAttempts, w.findHolders, w.findFacts, w.findPure, w.findIgnores, w.checkNames} {
 		if err := find(); err != nil {
 			return err
 		}
 	}
-	if len(w.sites)+len(w.mapWrites)+len(w.attempts)+len(w.notes) == 0 {
+	if w.idle() {
 		return nil
 	}
 	for _, f := range w.attempts {
 		w.weaveAttempt(f)
+	}
+	for _, h := range w.holders {
+		w.weaveHolder(h)
 	}
 	for _, s := range w.sites {
 		w.weaveSite(s)
@@ -69,6 +73,11 @@ func (p Pass) Weave(pkg *rewrite.Package) error {
 		w.weaveMapWrite(m)
 	}
 	return w.addSupport()
+}
+
+// idle reports whether there is nothing to weave.
+func (w *weaver) idle() bool {
+	return len(w.sites)+len(w.mapWrites)+len(w.attempts)+len(w.holders)+len(w.notes) == 0
 }
 
 func (p Pass) newWeaver(pkg *rewrite.Package) (*weaver, error) {
@@ -105,7 +114,7 @@ var supportNames = []string{"bool", "int", "int64", "string", "nil"}
 // checkNames deals with a package that has declared for itself a name of Go's that the hooks need. There
 // is no other way to spell int64, so the package is left as it is, and the build says so.
 func (w *weaver) checkNames() error {
-	if w.pkg.Std || len(w.sites)+len(w.mapWrites)+len(w.attempts)+len(w.notes) == 0 {
+	if w.pkg.Std || w.idle() {
 		return nil
 	}
 	declared, err := w.pkg.TopLevel()
@@ -113,7 +122,7 @@ func (w *weaver) checkNames() error {
 		return err
 	}
 	if declared["error"] {
-		w.attempts = nil
+		w.attempts, w.holders = nil, nil
 	}
 	clashes := map[string]bool{}
 	clash := func(name string) bool {
@@ -144,7 +153,7 @@ func (w *weaver) checkNames() error {
 	if own != nil && !own.File.Shipped {
 		return errors.New(own.Name + ": " + cause)
 	}
-	w.sites, w.mapWrites, w.attempts, w.notes = nil, nil, nil, nil
+	w.sites, w.mapWrites, w.attempts, w.holders, w.notes = nil, nil, nil, nil, nil
 	w.pkg.Warnings = append(w.pkg.Warnings, cause+"; calls of its own methods are not monitored, and its //heddle:ignore comments do not count")
 	return nil
 }

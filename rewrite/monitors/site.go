@@ -37,9 +37,7 @@ func (s *site) target() *target {
 		_, pointer, typeParams := rewrite.Receiver(fn)
 		t.receiver, t.pointer, t.method = values(f, fn.Recv)[0], pointer, len(typeParams) > 0
 	}
-	if list := fn.Type.TypeParams; list != nil {
-		t.typeParams, t.typeArgs = f.Text(list), f.Vars(list)
-	}
+	t.typeArgs = f.Vars(fn.Type.TypeParams)
 	return t
 }
 
@@ -79,11 +77,7 @@ func (s *site) needsInlining() bool {
 		allocates = allocates || m.event.Spec.Mask(m.event.Results...) != 0
 		possible = possible && m.event.Phase != specs.Finally
 	}
-	for n := range ast.Preorder(s.decl.Type.Results) {
-		if _, tagged := n.(*ast.StructType); tagged {
-			return false
-		}
-	}
+	possible = possible && s.bodyCanMove()
 	ast.Inspect(s.decl.Body, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case nil:
@@ -109,6 +103,37 @@ func (s *site) needsInlining() bool {
 		return true
 	})
 	return possible && allocates && calls <= 1 && nodes <= mostNodes
+}
+
+// bodyCanMove reports whether the body means the same in a closure that has the function's results. It does
+// not if the signature's names hide a part of the results' types, or if the body declares a parameter again.
+func (s *site) bodyCanMove() bool {
+	declared := map[string]bool{}
+	for _, list := range []*ast.FieldList{s.decl.Recv, s.decl.Type.Params, s.decl.Type.Results} {
+		for i := 0; list != nil && i < len(list.List); i++ {
+			for _, name := range list.List[i].Names {
+				declared[name.Name] = name.Name != "_"
+			}
+		}
+	}
+	var used []ast.Expr
+	for _, field := range s.decl.Type.Results.List {
+		used = append(used, field.Type)
+	}
+	for _, stmt := range s.decl.Body.List {
+		if assign, ok := stmt.(*ast.AssignStmt); ok && assign.Tok == token.DEFINE {
+			used = append(used, assign.Lhs...)
+		}
+	}
+	for _, e := range used {
+		for n := range ast.Preorder(e) {
+			_, mayHaveTags := n.(*ast.StructType)
+			if ident, ok := n.(*ast.Ident); mayHaveTags || ok && declared[ident.Name] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // weaveInlinable moves the body and the hooks into a closure. The compiler charges a function little for

@@ -41,8 +41,8 @@ func Tables(all []*specs.Spec) (string, error) {
 		for _, symbol := range s.Symbols {
 			symbols = append(symbols, symbol.Name)
 		}
-		fmt.Fprintf(&out, "var spec%d = Spec{Name: %q, Advice: %q, Off: %t, Values: %d, Abandons: %t, Symbols: %#v,\n\tEvents: []*Event{%s},\n\tReports: []Report{",
-			i, s.Name, s.Advice, s.Off, s.Values(), s.Abandons(), symbols, strings.Join(events, ", "))
+		fmt.Fprintf(&out, "var spec%d = Spec{Name: %q, Advice: %q, Off: %t, Values: %d, Aloof: %t, Abandons: %t, Symbols: %#v,\n\tEvents: []*Event{%s},\n\tReports: []Report{",
+			i, s.Name, s.Advice, s.Off, s.Values(), s.File.Shipped, s.Abandons(), symbols, strings.Join(events, ", "))
 		for _, r := range s.Reports {
 			fmt.Fprintf(&out, "{Severity: %q, Message: %q, At: %d, If: %s}, ", r.Severity, r.Message, r.At, apply(r.If, nil))
 		}
@@ -55,7 +55,22 @@ func writeEvent(out *strings.Builder, e *specs.Event, m *logic.Machine) {
 	s := e.Spec
 	noted := slices.ContainsFunc(s.Reports, func(r specs.Report) bool { return r.At == e.Symbol || strings.Contains(r.Message, "{"+e.Name+"}") })
 	fmt.Fprintf(out, "var %s = Event{Kind: %s, Reach: %s, Returned: %t, Noted: %t, Symbol: %d, Binds: %d, Results: %d, Goroutine: %d, Holding: %d, Apply: %s}\n",
-		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), max(e.Symbol, 0), e.Binds, s.Mask(e.Results...), e.Goroutine, e.Holding, apply(e.If, e.Do))
+		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), max(e.Symbol, 0), e.Binds, constructed(e), e.Goroutine, e.Holding, apply(e.If, e.Do))
+}
+
+// constructed returns the parameters that are results of the event's call, and new objects. A method that
+// returns its receiver's type may well return the receiver.
+func constructed(e *specs.Event) (m specs.Mask) {
+	for _, name := range e.Results {
+		p := e.Spec.Param(name)
+		if p >= 0 && !slices.ContainsFunc(e.Calls, func(c *specs.Call) bool {
+			typ, _, _ := strings.Cut(e.Spec.Params[p].Type.String(), "[")
+			return c.Form == specs.Method && strings.HasSuffix(typ, "."+c.Type)
+		}) {
+			m |= 1 << p
+		}
+	}
+	return m
 }
 
 // apply returns the function that tests a condition and then runs the actions.

@@ -6,87 +6,99 @@ import (
 	"github.com/heddle/heddle/runtime/host"
 )
 
-// Output is abandoned if the function that made its writer returns an error, or panics. Functions that
-// can do so are woven to say when they start and end, and each goroutine remembers the monitors that it
-// started last.
-type creations struct {
-	recent   [16]creation
-	created  uint32
-	attempts [8]attempt
-	depth    uint32 // may exceed the room in attempts
-}
-
-type creation struct {
-	monitor *monitor
-	life    int32
-}
-
-// An attempt is a running call of a function that makes a writer and returns an error.
+// An attempt is one call of a function that makes a writer. The output of all that is made during the call
+// is abandoned if the function returns an error, or a panic unwinds it.
 type attempt struct {
-	since  uint32  // the count of creations at its start
-	result uintptr // the depth of its error result on the stack, or 0 if that has moved to the heap
+	outer  *attempt
+	users  host.Int32 // the call while it runs, the attempts within it, and the monitors
+	failed host.Int32
+	home   uint8 // the shard whose pool it came from
+
+	// While the call runs: its goroutine, and the depth of its error result if that is on the stack.
+	running host.Word
+	result  uintptr
 }
 
-func (g *Goroutine) remember(m *monitor) {
-	s := g.scratch()
-	s.recent[s.created%uint32(len(s.recent))] = creation{m, m.life.Load()}
-	s.created++
-}
-
-// Attempt notes that a function has started, and returns what Conclude needs.
-func (g *Goroutine) Attempt(resultDepth uintptr) uint32 {
-	s := g.scratch()
-	if s.depth < uint32(len(s.attempts)) {
-		s.attempts[s.depth] = attempt{s.created, resultDepth}
-	}
-	s.depth++
-	return s.created
-}
-
-// Conclude notes that the function has ended.
-func (g *Goroutine) Conclude(since uint32, failed bool) {
-	if g.more.depth--; failed {
-		g.abandonSince(since)
-	}
-}
-
-// Panic notes that the goroutine has begun to panic.
-func (g *Goroutine) Panic() {
-	if g.more != nil {
-		g.abandonSince(0)
-	}
-}
-
-func (g *Goroutine) abandonSince(since uint32) {
+// Attempt notes that such a function has started.
+func (g *Goroutine) Attempt(resultDepth uintptr) {
+	home := uint8(g.salt)
 	host.Pin()
-	g.more.eachSince(since, func(c creation) {
-		c.monitor.lock.Lock()
-		if c.monitor.life.Load() == c.life {
-			c.monitor.abandoned = true
-		}
-		c.monitor.lock.Unlock()
-	})
+	shards[home].lock()
+	a := shards[home].attempts.get()
+	shards[home].unlock()
+	host.Unpin()
+	a.outer, a.home, a.result = g.attempt.use(), home, resultDepth
+	a.running.Store(g.id)
+	a.failed.Store(0)
+	a.users.Store(1)
+	g.attempt = a
+}
+
+// Conclude notes that it has ended. The stack is that of its deferred call.
+func (g *Goroutine) Conclude(returnedError, panicking bool, stack host.Stack) {
+	a := g.attempt
+	if returnedError || panicking && !returning.locate(stack).inReach {
+		a.failed.Store(1)
+	}
+	a.running.Store(0)
+	g.attempt = a.outer
+	host.Pin()
+	a.release()
 	host.Unpin()
 }
 
-func (s *creations) eachSince(since uint32, visit func(creation)) {
-	room := uint32(len(s.recent))
-	for i := s.created - min(s.created-since, room); i != s.created; i++ {
-		visit(s.recent[i%room])
+// Fail makes the running attempt count as failed, whatever it returns.
+func (g *Goroutine) Fail() {
+	if g.attempt != nil {
+		g.attempt.failed.Store(1)
 	}
 }
 
-// abandoning reports whether a function that made m has its error set. It is then running its deferred
-// calls, one of which has raised the event.
-func (c *Call) abandoning(m *monitor) (found bool) {
-	if c.Event.Kind == End || c.G.more == nil {
-		return false
-	}
-	s := &c.G.more.creations
-	for _, a := range s.attempts[:min(s.depth, uint32(len(s.attempts)))] {
-		if a.result != 0 && *(*unsafe.Pointer)(c.Stack.At(a.result)) != nil {
-			s.eachSince(a.since, func(made creation) { found = found || made == creation{m, m.life.Load()} })
+// GiveUp abandons the output of an object: a function that was working on it has failed.
+func GiveUp(id ID) {
+	host.Pin()
+	for _, s := range installed {
+		for i := 0; s.Abandons && s.armed.Load() != 0 && i < len(s.domains); i++ {
+			key, shard := index{s, s.domains[i], 1}.locate(&binding{id})
+			shards[shard].visit(key, func(m *monitor) { m.givenUp = true })
 		}
 	}
-	return found
+	host.Unpin()
+}
+
+// returning is in reach of a deferred call only if its function is returning normally.
+var returning = Event{Returned: true}
+
+func init() { returning.start.event, returning.start.inReach = &returning, true }
+
+func (a *attempt) use() *attempt {
+	if a != nil {
+		a.users.Add(1)
+	}
+	return a
+}
+
+// release undoes use. The caller holds no lock.
+func (a *attempt) release() {
+	for a != nil && a.users.Add(-1) == 0 {
+		outer, s := a.outer, &shards[a.home]
+		s.lock()
+		s.attempts.put(a)
+		s.unlock()
+		a = outer
+	}
+}
+
+// abandoned reports whether a function during which the monitor was made has failed. So has one that has set
+// its error and is running its deferred calls, one of which raises the event.
+func (m *monitor) abandoned(c *Call) bool {
+	for a := m.attempt; a != nil; a = a.outer {
+		if a.failed.Load() != 0 {
+			return true
+		}
+		if c.Event.Kind != End && a.result != 0 && a.running.Load() == c.G.id && *(*unsafe.Pointer)(c.Stack.At(a.result)) != nil {
+			return true
+		}
+	}
+	return m.givenUp
 }

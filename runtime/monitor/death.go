@@ -143,6 +143,7 @@ func (m *monitor) end(of Mask, c *Call) {
 
 func (m *monitor) free() {
 	freeStack(m.stack)
+	m.attempt.release()
 	s := &shards[m.home]
 	s.lock()
 	for l := m.links; l != nil; l = l.sibling {

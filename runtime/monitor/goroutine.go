@@ -15,12 +15,12 @@ type Goroutine struct {
 	test           *Test
 	own            *entry // the entries of the goroutine itself
 	locals         *local
+	attempt        *attempt // the innermost that is running
 	more           *scratch // made at first need, and kept for the next goroutine in this record
 }
 
 type scratch struct {
 	locals pool[local]
-	creations
 	holds
 }
 
@@ -48,8 +48,11 @@ func (g *Goroutine) Exit() {
 		g.own = e.neighbour
 		bury(e, &Call{})
 	}
+	for g.attempt != nil { // only if the goroutine was ended without its deferred calls
+		g.Conclude(true, false, host.Stack{})
+	}
 	if g.more != nil {
-		g.more.creations, g.more.held = creations{}, 0
+		g.more.held = 0
 	}
 	*g = Goroutine{more: g.more}
 }

@@ -8,16 +8,18 @@ type monitor struct {
 	life  host.Count // counts the uses of this memory
 	state host.Count
 
-	users      uint8 // one while any link is in use, and one for each goroutine that is relinking
-	dead       Mask
-	home       uint8 // the shard whose pools it came from
-	counter    uint8 // which of its test's counters it uses
-	abandoned  bool
+	users   uint8 // one while any link is in use, and one for each goroutine that is relinking
+	dead    Mask
+	home    uint8 // the shard whose pools it came from
+	counter uint8 // which of its test's counters it uses
+
+	givenUp    bool
 	unfinished bool // an end of life now would break the rule
 
 	spec    *Spec
 	test    *Test
 	links   *link
+	attempt *attempt
 	objects binding
 	memory
 
@@ -85,7 +87,7 @@ func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
 	m.objects[0], m.objects[1], m.objects[2] = b[0], b[1], b[2]
 	m.worker.Store(nil)
 	m.users, m.dead, m.home, m.counter = 1, 0, home, home%counters
-	m.abandoned, m.unfinished = false, false
+	m.attempt, m.givenUp, m.unfinished = nil, false, false
 	if from != nil {
 		m.memory = from.memory
 		m.enter(from.state)
@@ -96,7 +98,7 @@ func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
 		m.enter(0)
 	}
 	if m.spec.Abandons {
-		c.G.remember(m)
+		m.attempt = c.G.attempt.use()
 	}
 }
 

@@ -145,16 +145,7 @@ func (c *Call) stepAll(x index, b *binding, create bool) (reached bool) {
 			return reached
 		}
 	}
-	s.lock()
-	if e := s.findLocked(key); e != nil {
-		for l := e.first.Load(); l != nil; l = l.next.Load() {
-			m := l.monitor.Load()
-			m.lock.Lock()
-			reached = m.step(c) || reached
-			m.lock.Unlock()
-		}
-	}
-	s.unlock()
+	s.visit(key, func(m *monitor) { reached = m.step(c) || reached })
 	return reached
 }
 
@@ -194,23 +185,16 @@ func (c *Call) extend(domain Mask, b *binding) {
 		return
 	}
 	var copies *seed
-	s.lock()
-	if e := s.findLocked(key); e != nil {
-		for l := e.first.Load(); l != nil; l = l.next.Load() {
-			m := l.monitor.Load()
-			m.lock.Lock()
-			union := binding{m.objects[0] | b[0], m.objects[1] | b[1], m.objects[2] | b[2]}
-			if m.dead == 0 && !larger.occupied(&union) {
-				seeds.lock.Lock()
-				from := seeds.pool.get()
-				seeds.lock.Unlock()
-				*from = seed{m.memory, union, m.state.Load(), copies}
-				from.stack, copies = copyStack(m.stack), from
-			}
-			m.lock.Unlock()
+	s.visit(key, func(m *monitor) {
+		union := binding{m.objects[0] | b[0], m.objects[1] | b[1], m.objects[2] | b[2]}
+		if m.dead == 0 && !larger.occupied(&union) {
+			seeds.lock.Lock()
+			from := seeds.pool.get()
+			seeds.lock.Unlock()
+			*from = seed{m.memory, union, m.state.Load(), copies}
+			from.stack, copies = copyStack(m.stack), from
 		}
-	}
-	s.unlock()
+	})
 	for copies != nil {
 		from := copies
 		if started, _ := c.start(larger.domain, &from.objects, from); !started {

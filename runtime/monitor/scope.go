@@ -36,7 +36,7 @@ func Int(b bool) int64 {
 func (s *Scope) Is(symbol uint8) bool { return s.call.Event.Symbol == symbol }
 
 // Abandoned reports whether the function that made the object has returned an error or panicked.
-func (s *Scope) Abandoned() bool { return s.monitor.abandoned || s.call.abandoning(s.monitor) }
+func (s *Scope) Abandoned() bool { return s.monitor.abandoned(s.call) }
 
 // Reachable reports whether an end event comes from the end of the process, not the object's death.
 func (s *Scope) Reachable() bool { return s.call.ending == reachable }

@@ -59,7 +59,8 @@ func newWorld(t *testing.T, source string) *world {
 	return w
 }
 
-func object(n int) ID { return InMemory(uintptr(n)<<13, 0).ID }
+// object returns one of many small neighbours.
+func object(n int) ID { return InMemory(1<<20+uintptr(n)*8, 0).ID }
 
 // raise raises an event as a hook does.
 func (w *world) raise(g *Goroutine, e *Event, b binding) {

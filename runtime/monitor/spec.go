@@ -30,11 +30,14 @@ type Spec struct {
 	Name, Advice string
 	Off          bool // not in the default set
 	Values       Mask // parameters that are numbers or strings, and never die
-	Abandons     bool // some condition asks whether the output was abandoned
-	Symbols      []string
-	Events       []*Event // those of kind End come last
-	Reports      []Report
-	Machine      Machine
+	// Aloof says that the conditions read nothing that needs a lock, so that the race detector can be told to
+	// ignore what they synchronise on, which could hide a race.
+	Aloof    bool
+	Abandons bool // some condition asks whether the output was abandoned
+	Symbols  []string
+	Events   []*Event // those of kind End come last
+	Reports  []Report
+	Machine  Machine
 
 	seed     uint64
 	enabled  bool
@@ -148,6 +151,9 @@ func (s *Spec) prepare(number int) {
 		}
 	}
 }
+
+// Aloof returns that field of the event's spec.
+func (e *Event) Aloof() bool { return e.spec.Aloof }
 
 // steps reports whether a call raises the event for monitors.
 func (e *Event) steps() bool { return e.Kind == Plain || e.Kind == Create }

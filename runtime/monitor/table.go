@@ -55,7 +55,8 @@ type shard struct {
 	entries  pool[entry]
 	links    pool[link]
 	monitors pool[monitor]
-	_        [64 - 8 - 4*unsafe.Sizeof(uintptr(0))]byte
+	attempts pool[attempt]
+	_        [64 - 8 - 5*unsafe.Sizeof(uintptr(0))]byte
 }
 
 // buckets are never freed, since a reader may be in them. Each size is four times the last.
@@ -77,7 +78,8 @@ func (x index) locate(b *binding) (key uint64, shard uint8) {
 	return key, shard
 }
 
-func (x index) seed() uint64 { return x.spec.seed + uint64(x.domain)<<3 + uint64(x.by) }
+// seed differs between indexes in all its bits, so that no difference of two addresses makes up for it.
+func (x index) seed() uint64 { return x.spec.seed + uint64(x.domain<<3|x.by)*0xd6e8feb86659fd93 }
 
 // key adds the object to a key.
 func (id ID) key(key uint64) uint64 { return (key ^ key>>32 ^ uint64(id)) * 0x9e3779b97f4a7c15 }
@@ -226,4 +228,18 @@ func (s *shard) unlink(l *link) {
 	} else if e.first.Store(next); next == nil && e.object == 0 {
 		s.remove(e)
 	}
+}
+
+// visit calls f for each monitor under a key, with the shard and the monitor locked.
+func (s *shard) visit(key uint64, f func(*monitor)) {
+	s.lock()
+	if e := s.findLocked(key); e != nil {
+		for l := e.first.Load(); l != nil; l = l.next.Load() {
+			m := l.monitor.Load()
+			m.lock.Lock()
+			f(m)
+			m.lock.Unlock()
+		}
+	}
+	s.unlock()
 }

@@ -22,7 +22,7 @@ const (
 	gaveUp // it failed or was skipped, and so had every right to leave things unfinished
 )
 
-// Begin makes a test below the goroutine's current one, and gives the goroutine to it.
+// Begin makes a test, which may be a subtest of another, and gives the goroutine to it.
 func (g *Goroutine) Begin(name string, parent *Test) *Test {
 	t := host.New[Test]()
 	t.name, t.parent = host.Keep(name), parent

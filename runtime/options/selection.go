@@ -51,6 +51,14 @@ func CheckPattern(pattern string, names []string) error {
 			return nil
 		}
 	}
+	if text.HasSuffix(pattern, ".*") {
+		var families []string
+		for _, name := range names {
+			family, _, _ := text.Cut(name, ".")
+			families = append(families, family+".*")
+		}
+		names = families
+	}
 	return Error(text.Unknown("spec", pattern, names))
 }
 

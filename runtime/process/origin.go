@@ -103,6 +103,9 @@ func (l *Layout) Show(file string) string {
 
 // module returns the innermost of the user's modules that holds file.
 func (l *Layout) module(file string) (found *module) {
+	if l.goroot != "" && text.HasPrefix(file, l.goroot) {
+		return nil // a toolchain may well be kept inside the module's folder
+	}
 	for i := range l.modules {
 		m := &l.modules[i]
 		if text.HasPrefix(file, m.prefix) && !foreign(file[len(m.prefix)-1:]) && (found == nil || len(m.prefix) > len(found.prefix)) {

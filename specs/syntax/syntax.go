@@ -72,7 +72,7 @@ const maxDepth = 100
 
 // Scan returns the tokens of a file.
 func Scan(name, src string) Stream {
-	src = strings.TrimPrefix(src, "\uFEFF")
+	src = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(src, "\uFEFF"), "\r\n", "\n"), "\r", "\n")
 	file := token.NewFileSet().AddFile(name, -1, len(src))
 	at := func(offset int) Pos {
 		p := file.PositionFor(file.Pos(offset), false)
@@ -99,9 +99,6 @@ func Scan(name, src string) Stream {
 			t.Text = kind.String()
 		}
 		t.Pos, t.end = at(t.offset), t.offset+len(t.Text)
-		if kind == token.STRING && text[0] == '`' { // the scanner has dropped carriage returns
-			t.end = t.offset + strings.IndexByte(src[t.offset+1:], '`') + 2
-		}
 		t.lastLine = t.Pos.Line + strings.Count(t.Text, "\n")
 		if docEnd != t.Pos.Line-1 {
 			doc = ""

@@ -32,11 +32,11 @@ func _heddleLeave(e *_heddleEvent)
 
 //go:linkname _heddleAttempt runtime.heddleAttempt
 //go:noescape
-func _heddleAttempt(result interface{}) int64
+func _heddleAttempt(result interface{})
 
 //go:linkname _heddleConclude runtime.heddleConclude
 //go:noescape
-func _heddleConclude(attempt int64, result interface{})
+func _heddleConclude(result interface{})
 
 //go:linkname _heddleNote runtime.heddleNote
 func _heddleNote(kind int, text string, moreLines int) bool
@@ -71,3 +71,13 @@ func _heddleInt(b bool) int64 {
 	}
 	return 0
 }
+
+var _heddleNoError interface{}
+
+//go:linkname _heddleReceiver runtime.heddleReceiver
+//go:noescape
+func _heddleReceiver(x interface{}, method string) interface{}
+
+//go:linkname _heddleGiveUp runtime.heddleGiveUp
+//go:noescape
+func _heddleGiveUp(result, variable interface{})

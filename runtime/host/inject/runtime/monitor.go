@@ -69,12 +69,6 @@ func heddleOrdinary(gp *g) bool {
 	return gp == gp.m.curg && gp.m.locks == 0 && gp.m.mallocing == 0 && gp.m.preemptoff == ""
 }
 
-func heddlePanic() {
-	if gp := getg(); heddleOrdinary(gp) {
-		gp.heddleMonitor.Panic()
-	}
-}
-
 // heddleDying runs when nothing has recovered a panic.
 func heddleDying() {
 	heddleAnnounce(getg())
@@ -97,20 +91,43 @@ func heddleExiting(code int, mainReturned bool) {
 //go:linkname heddleOnce
 func heddleOnce(delta int32) { getg().heddleMonitor.Once(delta) }
 
+// heddleAttempt starts an attempt. Its argument is the address of the error result, or nil.
+//
 //go:linkname heddleAttempt
-func heddleAttempt(result any) int64 {
+func heddleAttempt(result any) {
 	gp := getg()
 	depth := gp.stack.hi - uintptr(efaceOf(&result).data)
 	if depth > gp.stack.hi-gp.stack.lo {
 		depth = 0
 	}
-	return int64(gp.heddleMonitor.Attempt(depth))
+	gp.heddleMonitor.Attempt(depth)
 }
 
 //go:linkname heddleConclude
-func heddleConclude(since int64, result any) {
-	getg().heddleMonitor.Conclude(uint32(since), *result.(*error) != nil)
+func heddleConclude(result any) {
+	gp, failed := getg(), heddleIsSet(result)
+	var local *heddlemonitor.Event
+	gp.heddleMonitor.Conclude(failed, gp._panic != nil, heddleStack(gp, heddleFrame(unsafe.Pointer(getfp()), &local)))
 }
+
+// heddleIsSet reports whether there is a result at the address, and it is not a nil pointer or interface.
+func heddleIsSet(result any) bool {
+	at := efaceOf(&result).data
+	return at != nil && *(*unsafe.Pointer)(at) != nil
+}
+
+// heddleGiveUp abandons the output of the writer that a variable points to, if a result is an error.
+//
+//go:linkname heddleGiveUp
+func heddleGiveUp(result, variable any) {
+	if e := efaceOf(&variable); heddleIsSet(result) {
+		t := e._type.Elem()
+		heddlemonitor.GiveUp(heddleAt(getg(), t, *(*unsafe.Pointer)(e.data), 0).ID)
+	}
+}
+
+//go:linkname heddleFail
+func heddleFail() { getg().heddleMonitor.Fail() }
 
 //go:linkname heddleNote
 //go:noinline

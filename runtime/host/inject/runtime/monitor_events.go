@@ -71,13 +71,14 @@ func heddleRaise1(event *heddlemonitor.Event, x any) bool {
 	fp := heddleFrame(unsafe.Pointer(getfp()), &event)
 	if gp._panic == nil {
 		if outcome := event.Try(&gp.heddleMonitor, o, heddleStack(gp, fp)); outcome != heddlemonitor.Undecided {
+			KeepAlive(x)
 			return outcome == heddlemonitor.Reached
 		}
 	}
 	var call heddlemonitor.Call
 	heddlePrepare(gp, &call, event, fp)
 	call.Bind(event.Only(), o)
-	return heddleDeliver(gp, &call)
+	return heddleDeliver(gp, &call, x, nil, nil)
 }
 
 // heddleRaise raises an event, and reports whether it reached a monitor.
@@ -89,7 +90,7 @@ func heddleRaise(event *heddlemonitor.Event, a, b, c any, args *[heddlemonitor.M
 	heddlePrepare(gp, &call, event, heddleFrame(unsafe.Pointer(getfp()), &event))
 	heddleBind(gp, &call, a, b, c)
 	call.Args[0], call.Args[1], call.Args[2], call.Args[3] = args[0], args[1], args[2], args[3]
-	return heddleDeliver(gp, &call)
+	return heddleDeliver(gp, &call, a, b, c)
 }
 
 // heddleFrame returns the frame pointer or, on a platform without those, another address in the frame.
@@ -116,10 +117,14 @@ func heddleBind(gp *g, call *heddlemonitor.Call, a, b, c any) {
 	}
 }
 
-func heddleDeliver(gp *g, call *heddlemonitor.Call) bool {
+// heddleDeliver raises the event. The call has only the addresses of its objects, which must outlive it.
+func heddleDeliver(gp *g, call *heddlemonitor.Call, a, b, c any) bool {
 	mp := acquirem()
 	reached := noEscapePtr(call).Raise()
 	releasem(mp)
+	KeepAlive(a)
+	KeepAlive(b)
+	KeepAlive(c)
 	if heddlemonitor.HasFresh() {
 		heddleAnnounce(gp)
 	}
@@ -127,8 +132,7 @@ func heddleDeliver(gp *g, call *heddlemonitor.Call) bool {
 }
 
 // heddleEnter reports whether an event can matter. If so, the hook evaluates its condition and then calls
-// heddleLeave. Meanwhile the goroutine raises no events, and makes no happens-before edges, which could
-// hide a race.
+// heddleLeave. Meanwhile the goroutine raises no events.
 //
 //go:linkname heddleEnter
 func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
@@ -140,7 +144,9 @@ func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
 		return false
 	}
 	gp.heddleMonitor.Guard(event)
-	heddleRaceSync(false)
+	if event.Aloof() {
+		heddleRaceSync(false)
+	}
 	return true
 }
 
@@ -149,7 +155,9 @@ func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
 //go:linkname heddleLeave
 func heddleLeave(event *heddlemonitor.Event) {
 	gp := getg()
-	heddleRaceSync(true)
+	if event.Aloof() {
+		heddleRaceSync(true)
+	}
 	gp.heddleMonitor.Guard(nil)
 	if recover() != nil {
 		var call heddlemonitor.Call

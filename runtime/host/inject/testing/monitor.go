@@ -14,6 +14,7 @@ import (
 
 	heddlemonitor "github.com/heddle/heddle/runtime/monitor"
 	heddleoptions "github.com/heddle/heddle/runtime/options"
+	heddleprocess "github.com/heddle/heddle/runtime/process"
 	heddlerecord "github.com/heddle/heddle/runtime/record"
 )
 
@@ -99,6 +100,9 @@ func heddleShow(w io.Writer, findings []heddlerecord.Finding) (failed bool) {
 // environment. Reading HEDDLE now makes it a key of the test cache.
 func heddleRunning() {
 	os.Getenv(heddleoptions.Env)
+	if report := heddleprocess.Options.Get(heddleoptions.Report); report != "" {
+		os.Stat(report) // so is the report: without it, the test runs again
+	}
 	heddlemonitor.Tests = heddlemonitor.Progress{Started: true, Verbose: Verbose()}
 }
 
