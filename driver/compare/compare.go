@@ -142,14 +142,17 @@ func (s *session) run(ctx context.Context, b *batch) error {
 	if err != nil {
 		return fmt.Errorf("recording the tests: %w", err)
 	}
-	for i, t := range b.trials {
-		if t.Obstacle != "" || t.err != nil {
-			continue
+	// What is found in the changed functions decides how hard to look at their callers.
+	order := slices.DeleteFunc(slices.Clone(b.trials), func(t *trial) bool { return t.Obstacle != "" || t.err != nil })
+	slices.SortStableFunc(order, func(x, y *trial) int { return cmp.Compare(x.distance(), y.distance()) })
+	for i, t := range order {
+		if i > 0 && order[i-1].Direct && !t.Direct {
+			running.Wait()
 		}
 		job := s.job(b, t)
 		job.Words.Rows = append(recorded[t.Key], job.Words.Rows...)
 		slots <- struct{}{}
-		s.progress.say(fmt.Sprintf("comparing %s, %d of %d", t.Name, i+1, len(b.trials)))
+		s.progress.say(fmt.Sprintf("comparing %s, %d of %d", t.Name, i+1, len(order)))
 		running.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
@@ -186,14 +189,19 @@ func (s *session) job(b *batch, t *trial) search.Job {
 			return sandbox.Start(t.unit.Executables[version], s.scratch, s.Launcher)
 		},
 	}
-	if !t.Direct && !slices.ContainsFunc(t.Through, func(c *changes.Change) bool { return !b.triedItself(c) }) {
-		job.Inputs, job.Budget = max(job.Inputs/4, 1), job.Budget/4 // a second opinion
+	settled := func(c *changes.Change) bool {
+		return !t.Direct && slices.ContainsFunc(b.trials, func(own *trial) bool {
+			return own.Key == c.Key && own.ran && (own.Difference != nil || b.missed(c, []*trial{own}) == "")
+		})
+	}
+	if len(t.Through) > 0 && !slices.ContainsFunc(t.Through, func(c *changes.Change) bool { return !settled(c) }) {
+		job.Inputs, job.Budget, job.Brief = max(job.Inputs/4, 1), job.Budget/4, true
 	}
 	for v := range job.Changed {
 		for _, c := range append([]*changes.Change{&t.Change}, t.Through...) {
 			for _, statement := range b.statements(c, v) {
 				job.Changed[v] = append(job.Changed[v], statement.Site)
-				if c == &t.Change || !b.triedItself(c) {
+				if c == &t.Change || !settled(c) {
 					job.Required[v] = append(job.Required[v], statement.Site)
 				}
 			}
@@ -202,9 +210,12 @@ func (s *session) job(b *batch, t *trial) search.Job {
 	return job
 }
 
-// triedItself reports whether a change is in a function that has a trial of its own.
-func (b *batch) triedItself(c *changes.Change) bool {
-	return slices.ContainsFunc(b.trials, func(t *trial) bool { return t.Key == c.Key && t.Obstacle == "" })
+// distance is 0 for a function whose own text has changed, and 1 for a caller.
+func (t *trial) distance() int {
+	if t.Direct {
+		return 0
+	}
+	return 1
 }
 
 // statements returns those that lie on the changed lines of one version.

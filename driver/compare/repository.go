@@ -90,7 +90,7 @@ func inRepository(ctx context.Context, o Options, work func(*repository) error) 
 
 func (r *repository) resolve(ctx context.Context, words []string) (revisions [2]string, err error) {
 	if len(words) > 2 {
-		return revisions, errors.New("compare takes at most two revisions; packages follow --, as in: heddle compare main -- ./pkg/...")
+		return revisions, errors.New("compare takes at most two revisions; packages follow --, as in: heddle compare main -- ./parser")
 	}
 	revisions[0] = "HEAD"
 	copy(revisions[:], words)

@@ -61,16 +61,16 @@ func (d *Decl) fingerprint() string {
 }
 
 func (v *Version) declare(p *Package) {
-	inits := 0
 	for _, f := range p.Source.Files {
+		nameless := map[string]int{}
 		syntax, err := f.Syntax()
 		if err != nil {
 			continue
 		}
 		add := func(kind token.Token, top ast.Decl, node ast.Node, ident *ast.Ident, name string) *Decl {
 			if name == "init" || name == "_" {
-				inits++
-				name += "#" + strconv.Itoa(inits)
+				nameless[name]++
+				name += "#" + strings.ReplaceAll(filepath.Base(f.Name), ".", "#") + strconv.Itoa(nameless[name])
 			}
 			d := &Decl{Key: Key{p.ImportPath, name}, Kind: kind, Pkg: p, File: f, Top: top, Node: node, Line: v.line(node.Pos()), Uses: map[Key][]int{}}
 			if p.Err == nil {

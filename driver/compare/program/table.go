@@ -88,7 +88,8 @@ func (t *table) variants(target *changes.Target) (all []string) {
 		lists = t.instantiations(generic, params)
 	}
 	for _, args := range lists {
-		text, sig := "", fn.Signature()
+		var text string
+		var sig *types.Signature
 		if named == nil {
 			text, sig = instanceSource(fn, args)
 		} else {
@@ -134,9 +135,9 @@ func (t *table) addTarget(target *changes.Target) bool {
 	slices.Sort(h.Fields)
 	slices.Sort(h.Environment)
 	t.fields = append(t.fields, h.Fields...)
-	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, NilReceiver: %t, Files: %t, Clock: %t, Reflects: %t,",
+	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, Optional: %#v, Files: %t, Clock: %t, Reflects: %t,",
 		target.Name, strings.Join(variants, ", "), slices.Compact(h.Environment), slices.Compact(h.Fields),
-		checksReceiver(target.Decls[changes.Old]) || checksReceiver(target.Decls[changes.New]), h.Files, h.Clock, h.Reflects))
+		nilChecked(target), h.Files, h.Clock, h.Reflects))
 	return true
 }
 
@@ -196,13 +197,26 @@ func (t *table) value(obj types.Object) {
 	}
 }
 
-// checksReceiver reports whether a method compares its receiver with nil.
-func checksReceiver(d *changes.Decl) bool {
-	recv := d.Object.(*types.Func).Signature().Recv()
-	text := d.File.Text(d.Node)
-	return recv != nil && recv.Name() != "" && slices.ContainsFunc([]string{" %s == nil", " %s != nil"}, func(form string) bool {
-		return strings.Contains(text, fmt.Sprintf(form, recv.Name()))
-	})
+// nilChecked returns the places of the receiver and the parameters that either version compares with nil.
+func nilChecked(target *changes.Target) (places []int) {
+	for _, d := range target.Decls {
+		sig, info := d.Object.(*types.Func).Signature(), d.Pkg.Typed
+		params := slices.Collect(sig.Params().Variables())
+		if sig.Recv() != nil {
+			params = slices.Insert(params, 0, sig.Recv())
+		}
+		ast.Inspect(d.Node, func(n ast.Node) bool {
+			if e, ok := n.(*ast.BinaryExpr); ok && (info.Types[e.X].IsNil() || info.Types[e.Y].IsNil()) {
+				for i, p := range params {
+					if (types.ExprString(e.X) == p.Name() || types.ExprString(e.Y) == p.Name()) && !slices.Contains(places, i) {
+						places = append(places, i)
+					}
+				}
+			}
+			return true
+		})
+	}
+	return places
 }
 
 // findGlobals lists the variables that a run can reach in either version.
@@ -263,6 +277,9 @@ func (t *table) text(version int) string {
 	}
 	for _, target := range t.targets {
 		targets = append(targets, fmt.Sprintf("%s Globals: %#v}", target, indices))
+	}
+	if v := t.set.Versions[version]; slices.Contains(v.Needs(v.Packages[t.pkg.ImportPath]), "crypto/rand") {
+		b.WriteString("func init() { ‹crypto/rand›Reader = ‹harness›Dice() }\n")
 	}
 	fmt.Fprintf(&b, "func init() {\n‹harness›Register(%q, func() *‹harness›Package {\nreturn &‹harness›Package{\nPath: %q,\n", t.pkg.ImportPath, t.pkg.Source.Path)
 	list("Targets", "‹harness›Target", targets)

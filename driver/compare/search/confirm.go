@@ -52,10 +52,16 @@ func (s *searcher) investigate(suspects []suspect) error {
 	slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.rank, b.rank) })
 	for _, c := range suspects[:min(len(suspects), mostSuspects)] {
 		endless := c.pair.endless()
-		if s.Difference != nil && (s.Difference.Doubt == "" || c.pair.doubt() != "") || endless && s.dismissed[true] >= mostDismissals {
+		if s.Difference != nil && (s.Difference.Doubt == "" || c.pair.doubt() != "") {
 			continue
 		}
-		if s.Tried > 256 && time.Now().After(s.deadline) {
+		if n := s.dismissed[true]; endless && (n >= 3*mostDismissals || n >= mostDismissals/2 && !small(c.input)) {
+			continue // one version is just slower on large numbers
+		}
+		if time.Now().After(s.deadline.Add(s.Budget / 4)) {
+			if len(s.noisy) == 0 && !endless {
+				s.Unsettled = "the versions differed once, and the budget ran out before that could be confirmed"
+			}
 			break
 		}
 		persists, err := s.triage(c)
@@ -79,12 +85,39 @@ func (s *searcher) investigate(suspects []suspect) error {
 	return nil
 }
 
+// small reports whether an input has no large numbers.
+func small(in tape.Input) bool {
+	return in.Tame && !slices.ContainsFunc(in.Choices, func(c tape.Choice) bool {
+		return (c.Kind == tape.Signed || c.Kind == tape.Unsigned) && c.Num+1<<12 > 1<<13
+	})
+}
+
+const lopsided = "one version ran out of time or memory on a small input, and the other did not"
+
+// suspectLoss looks into a small input that only one version was lost on. Where the steps are not counted, as
+// in another module, that is all that shows of an endless loop.
+func (s *searcher) suspectLoss(in tape.Input, p pair) error {
+	const mostRetries = 3
+	oneSided := func(p pair) bool {
+		return p.fatal() && min(p[Old].Status, p[New].Status) == tape.Ended && max(p[Old].Status, p[New].Status) == tape.Lost
+	}
+	if !oneSided(p) || !small(in) || s.Unsettled != "" || s.retried == mostRetries {
+		return nil
+	}
+	s.retried++
+	again, err := s.both([]tape.Input{in}, tape.Sums, s.steps)
+	if err == nil && oneSided(again[0]) {
+		s.Unsettled = lopsided
+	}
+	return err
+}
+
 // triage runs a suspect a few more times, and reports whether the difference persists.
 func (s *searcher) triage(c suspect) (bool, error) {
 	if c.pair.endless() {
 		return true, nil
 	}
-	runs, err := s.repeat(c.input, 3, false, tape.Texts, stepLimit)
+	runs, err := s.repeat(c.input, 3, false, tape.Texts, s.steps)
 	if err != nil || len(runs) == 0 {
 		return false, err
 	}
@@ -95,7 +128,7 @@ func (s *searcher) triage(c suspect) (bool, error) {
 	}
 	runs = append(runs, c.pair)
 	if !c.pair.fatal() {
-		more, err := s.repeat(c.input, 24, false, tape.Sums, stepLimit)
+		more, err := s.repeat(c.input, 24, false, tape.Sums, s.steps)
 		if runs = append(runs, more...); err != nil {
 			return false, err
 		}
@@ -131,10 +164,10 @@ func (s *searcher) establish(c suspect) (*Difference, error) {
 
 // confirm runs an input many times in each of two new pairs of processes.
 func (s *searcher) confirm(in tape.Input, endless bool) (*Difference, error) {
-	batches, steps := []int{4, 96}, uint64(stepLimit)
+	batches, steps := []int{4, 96}, s.steps
 	if endless {
 		// The input has been shrunk to where it just passes the limit, so slow code ends soon after.
-		batches, steps = []int{1}, 100*stepLimit
+		batches, steps = []int{1}, 100*s.steps
 	}
 	var runs []pair
 	for range 2 {
@@ -147,6 +180,7 @@ func (s *searcher) confirm(in tape.Input, endless bool) (*Difference, error) {
 			}
 			more, err := s.repeat(in, n, true, tape.Texts, steps)
 			if err != nil || len(more) == 0 {
+				s.Unsettled = lopsided
 				return nil, err
 			}
 			if runs = append(runs, more...); len(firm(runs)) == 0 && !runs[0][Old].Random && len(runs) > 4 || endless && len(firm(runs)) == 0 {
@@ -198,7 +232,7 @@ func (d *Difference) skewed(runs []pair) ([]string, int) {
 
 // spell adds the source of the input, and what a test of it should check.
 func (s *searcher) spell(d *Difference, in tape.Input, shown pair) error {
-	runs, err := s.both([]tape.Input{in}, tape.Source, stepLimit)
+	runs, err := s.both([]tape.Input{in}, tape.Source, s.steps)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (s *searcher) next() tape.Input {
 // learn keeps inputs, and queues the variants of them that their comparisons suggest.
 func (s *searcher) learn(inputs []tape.Input) error {
 	const mostVariants, longestQueue = 48, 4000
-	pairs, err := s.both(inputs, tape.Feedback, stepLimit)
+	pairs, err := s.both(inputs, tape.Feedback, s.steps)
 	for _, p := range pairs {
 		e := p.choices()
 		if len(p[Old].Changed)+len(p[New].Changed) > 0 {

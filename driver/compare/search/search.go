@@ -25,6 +25,7 @@ type Job struct {
 	Changed, Required [2][]uint32
 	Seed              uint64
 	Inputs            int           // the fewest to try; up to 16 times as many, in half the budget, while that finds new code
+	Brief             bool          // a second opinion, which tries at most twice Inputs
 	Budget            time.Duration // after which the search stops in any case
 }
 
@@ -52,6 +53,7 @@ type searcher struct {
 	rand     tape.Rand
 	deadline time.Time
 	realTime bool
+	steps    uint64 // after which a run counts as endless
 
 	corpus    []entry
 	hot       []int // the entries that reach a changed site
@@ -64,6 +66,7 @@ type searcher struct {
 	noisy     map[string]bool // facts that have varied within one version
 	dismissed map[bool]int    // differences that were not confirmed, by whether they were about termination
 	triaged   int
+	retried   int // lost runs
 	explained int
 }
 
@@ -78,7 +81,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 
 func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 	s := &searcher{
-		Job: job, ctx: ctx, rand: tape.Rand(job.Seed), realTime: realTime, deadline: time.Now().Add(job.Budget),
+		Job: job, ctx: ctx, rand: tape.Rand(job.Seed), realTime: realTime, steps: stepLimit, deadline: time.Now().Add(job.Budget),
 		features: [2]map[uint32]bool{{}, {}}, hinted: map[tape.Hint]int{}, obstacles: map[string]int{}, noisy: map[string]bool{}, dismissed: map[bool]int{},
 	}
 	s.Covered = [2]map[uint32]bool{{}, {}}
@@ -109,7 +112,7 @@ func (s *searcher) done() bool {
 	if d := s.Difference; d != nil { // a little longer, for one without doubt
 		return d.Doubt == "" || s.Tried > d.found+s.Inputs/2 || time.Now().After(s.deadline)
 	}
-	if s.Unsettled != "" && s.Tried >= s.Inputs {
+	if s.Unsettled != "" && s.Tried >= s.Inputs || s.Brief && s.Tried >= 2*s.Inputs {
 		return true
 	}
 	covered := true
@@ -162,9 +165,12 @@ func (s *searcher) round(size int) error {
 	for i := range inputs {
 		inputs[i] = s.next()
 	}
-	pairs, err := s.both(inputs, tape.Sums, stepLimit)
+	pairs, err := s.both(inputs, tape.Sums, s.steps)
 	if err != nil {
 		return err
+	}
+	if s.Tried == 0 && !slices.ContainsFunc(pairs, func(p pair) bool { return p[Old].Status != tape.Endless }) {
+		s.steps *= 50 // it has much to do, whatever its input
 	}
 	var novel []tape.Input
 	var suspects []suspect
@@ -174,6 +180,9 @@ func (s *searcher) round(size int) error {
 		costly := p.endless() || p[Old].Status == tape.Lost || p[New].Status == tape.Lost
 		if costly {
 			s.losses++
+		}
+		if err := s.suspectLoss(inputs[i], p); err != nil {
+			return err
 		}
 		news := s.news(p)
 		if news && !costly {

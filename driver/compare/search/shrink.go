@@ -20,7 +20,7 @@ type shrinker struct {
 
 // shrink returns an input without a seed, in which every choice that it leaves out is the simplest.
 func (s *searcher) shrink(c suspect) (tape.Input, error) {
-	runs, err := s.both([]tape.Input{c.input}, tape.Feedback, stepLimit)
+	runs, err := s.both([]tape.Input{c.input}, tape.Feedback, s.steps)
 	if err != nil {
 		return c.input, err
 	}
@@ -67,7 +67,7 @@ func (k *shrinker) try(candidates []entry) bool {
 			inputs = append(inputs, k.copies(k.inputOf(e), times, false)...)
 		}
 		var runs []pair
-		runs, k.err = k.both(inputs, tape.Sums, stepLimit)
+		runs, k.err = k.both(inputs, tape.Sums, k.steps)
 		for i := 0; i < len(runs); i += times {
 			was, p := k.suspect.pair, runs[i]
 			if len(firm(runs[i:i+times])) > 0 && (was.doubt() != "" || p.doubt() == "") && p.endless() == was.endless() && !k.confounded(group[i/times]) {
@@ -84,7 +84,7 @@ func (k *shrinker) confounded(e entry) bool {
 	if k.suspect.pair.endless() || len(k.noisy) > 0 {
 		return false
 	}
-	runs, err := k.both([]tape.Input{k.inputOf(e)}, tape.Texts, stepLimit)
+	runs, err := k.both([]tape.Input{k.inputOf(e)}, tape.Texts, k.steps)
 	if k.err = err; err != nil {
 		return true
 	}

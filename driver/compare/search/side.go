@@ -144,5 +144,5 @@ func (s *side) autopsy() (tape.Outcome, error) {
 	case code >= 0 && !isFatal && !isPanic && !strings.Contains(text, "\ngoroutine ") && !strings.Contains(text, "runtime"):
 		return ended(tape.Crashed, fmt.Sprint("exits with ", code))
 	}
-	return tape.Outcome{Status: tape.Lost}, nil
+	return ended(tape.Lost, "runs out of time or memory")
 }

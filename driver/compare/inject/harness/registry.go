@@ -51,7 +51,7 @@ type Target struct {
 	Globals         []int    // those of Package.Globals that it can reach
 	Environment     []string // the variables that it reads
 	Fields          []string // the names of those that it uses
-	NilReceiver     bool     // it checks for one
+	Optional        []int    // the parameters that it compares with nil
 	Files           bool     // it opens some
 	Clock, Reflects bool
 }

@@ -5,6 +5,7 @@ package harness
 import (
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,7 +71,7 @@ func (g *Generator) arguments(f *Func, key tape.Key, at Place, args []Made) []Ma
 }
 
 // watched makes the remaining arguments of a call under observation, as variables.
-func (g *Generator) watched(f *Func, key tape.Key, prefix string, nilReceiver bool, args []Made) []Made {
+func (g *Generator) watched(f *Func, key tape.Key, prefix string, optional []int, args []Made) []Made {
 	t := reflect.TypeOf(f.Fn)
 	for i := len(args); i < t.NumIn(); i++ {
 		in, at := t.In(i), Place{key.At(i), f.param(i), 0, room}
@@ -83,7 +84,9 @@ func (g *Generator) watched(f *Func, key tape.Key, prefix string, nilReceiver bo
 		}
 		switch {
 		case x.Value.IsValid():
-		case isReceiver && in.Kind() == reflect.Pointer && !nilReceiver:
+		case slices.Contains(optional, i) && g.Tape.Chance(at.Key.In("omitted"), 8):
+			x = g.zero(in)
+		case isReceiver && in.Kind() == reflect.Pointer:
 			x = g.pointee(in, at)
 		default:
 			x = g.Value(in, at)
@@ -188,7 +191,7 @@ func (g *Generator) play(realTime bool, begin func(call string)) {
 	if key := tape.Key(0).In("variant"); len(target.Variants) > 1 && g.Tape.Chance(key.In("other"), 2) {
 		f = &target.Variants[1+g.Tape.Pick(key, len(target.Variants)-1)]
 	}
-	args := g.watched(f, tape.Key(0).In("arguments"), "argument ", target.NilReceiver, nil)
+	args := g.watched(f, tape.Key(0).In("arguments"), "argument ", target.Optional, nil)
 	begin(g.callSource(f, args))
 	g.Scene.Begin()
 	g.pending = g.list(g.pending, "«scene».Begin()")
@@ -234,7 +237,7 @@ func (g *Generator) follow(x Made, key tape.Key, depth int) {
 			args, what = []Made{receiver(x, f)}, f.Source
 		}
 		g.later++
-		args = g.watched(f, key.In(what), "call "+strconv.Itoa(g.later)+"'s ", false, args)
+		args = g.watched(f, key.In(what), "call "+strconv.Itoa(g.later)+"'s ", nil, args)
 		results, values := g.perform(f, args, g.Source("Then(%q, ", what))
 		g.Scene.Then(what, values...)
 		g.flush()

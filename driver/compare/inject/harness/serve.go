@@ -5,6 +5,7 @@ package harness
 import (
 	"bufio"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -57,7 +58,7 @@ func serve() error {
 			return err
 		}
 		var request tape.Request
-		if err := decoder.Decode(&request); err == io.EOF {
+		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

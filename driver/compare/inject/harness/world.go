@@ -46,6 +46,17 @@ func (d *dice) Uint64() uint64 {
 
 func (d *dice) Int63() int64 { return int64(d.Uint64() >> 1) }
 
+// Read spends a number on each byte, so it does not matter how many are asked for at a time.
+func (d *dice) Read(b []byte) (int, error) {
+	for i := range b {
+		b[i] = byte(d.Uint64())
+	}
+	return len(b), nil
+}
+
+// Dice returns what stands in for crypto/rand.Reader.
+func Dice() io.Reader { return &chance }
+
 func (d *dice) Seed(int64) {}
 
 func (d *dice) reset(seed uint64) {

@@ -313,7 +313,7 @@ func (p *printer) failure(typeName string, err error, v reflect.Value) {
 	}
 	p.put(typeName, "(", strconv.Quote(err.Error()))
 	var chain []error
-	switch wrapper := err.(type) {
+	switch wrapper := v.Interface().(type) {
 	case interface{ Unwrap() error }:
 		chain = []error{wrapper.Unwrap()}
 	case interface{ Unwrap() []error }:

@@ -213,9 +213,9 @@ func MakeFile(name, text string) {
 func ListFiles(dir string) string {
 	var all []string
 	root := os.DirFS(dir)
-	_ = fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil || name == ".":
+		case entry == nil || name == ".":
 		case entry.Type().IsRegular():
 			data, _ := fs.ReadFile(root, name)
 			all = append(all, name+" "+strconv.Quote(string(data)))
