@@ -195,7 +195,7 @@ func (s *session) job(b *batch, t *trial) search.Job {
 		})
 	}
 	if len(t.Through) > 0 && !slices.ContainsFunc(t.Through, func(c *changes.Change) bool { return !settled(c) }) {
-		job.Inputs, job.Budget, job.Brief = max(job.Inputs/4, 1), job.Budget/4, true
+		job.Inputs, job.Budget, job.Brief = max(job.Inputs/8, min(job.Inputs, 200)), job.Budget/4, true
 	}
 	for v := range job.Changed {
 		for _, c := range append([]*changes.Change{&t.Change}, t.Through...) {

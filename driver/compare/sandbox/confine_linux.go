@@ -3,11 +3,16 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -119,6 +124,21 @@ func restrictWrites() error {
 	return nil
 }
 
+// Usage returns the processor time that the program has had, and whether it wants more.
+func (p *Process) Usage() (used time.Duration, runnable bool) {
+	const tick, userTime, systemTime = 10 * time.Millisecond, 11, 12 // counted from the state, which follows the name
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", p.cmd.Process.Pid))
+	for _, name := range threads {
+		text, _ := os.ReadFile(name)
+		if fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])); len(fields) > systemTime {
+			user, _ := strconv.Atoi(fields[userTime])
+			system, _ := strconv.Atoi(fields[systemTime])
+			used, runnable = used+time.Duration(user+system)*tick, runnable || fields[0] == "R"
+		}
+	}
+	return used, runnable
+}
+
 // startConfined starts the launcher, and supervises it from then on.
 func (p *Process) startConfined() error {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
@@ -128,7 +148,8 @@ func (p *Process) startConfined() error {
 	defer unix.Close(pair[0])
 	theirs := os.NewFile(uintptr(pair[1]), "handover")
 	p.cmd.ExtraFiles = append(p.cmd.ExtraFiles, theirs)
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	// A group of its own keeps it from reading the terminal. A session of its own would also undo the user's nice.
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	if err := errors.Join(p.cmd.Start(), theirs.Close()); err != nil {
 		return err
 	}

@@ -2,7 +2,10 @@
 
 package sandbox
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // Available returns why programs cannot be confined here, or nil if they can.
 func Available() error { return errors.New("confinement needs Linux on amd64 or arm64") }
@@ -11,3 +14,6 @@ func Available() error { return errors.New("confinement needs Linux on amd64 or 
 func Enter(string) error { return Available() }
 
 func (*Process) startConfined() error { return Available() }
+
+// Usage returns the processor time that the program has had, and whether it wants more. Here it is not known.
+func (*Process) Usage() (used time.Duration, runnable bool) { return 0, false }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/heddle/heddle/driver/compare/inject/tape"
 	"github.com/heddle/heddle/driver/compare/sandbox"
+	"github.com/heddle/heddle/rewrite/coverage/probe"
 )
 
 // A Job is the comparison of one function.
@@ -120,7 +121,7 @@ func (s *searcher) done() bool {
 		covered = covered && !slices.ContainsFunc(sites, func(site uint32) bool { return !s.Covered[v][site] })
 	}
 	quiet := s.Tried - s.lastNews
-	return s.Tried >= s.Inputs && (covered && quiet >= s.Inputs/2 && quiet >= s.Tried/4 || quiet >= 4*s.Inputs) ||
+	return s.Tried >= s.Inputs && (covered && (quiet >= s.Inputs/2 || s.Tried >= 4*s.Inputs) || quiet >= 4*s.Inputs) ||
 		s.Tried >= 16*s.Inputs || s.Tried >= s.Inputs && time.Until(s.deadline) < s.Budget/2 || s.Tried > 0 && time.Now().After(s.deadline)
 }
 
@@ -186,7 +187,7 @@ func (s *searcher) round(size int) error {
 		}
 		news := s.news(p)
 		if news && !costly {
-			novel, s.lastNews = append(novel, inputs[i]), s.Tried
+			novel = append(novel, inputs[i])
 		}
 		switch {
 		case len(names) > 0:
@@ -208,6 +209,10 @@ func (s *searcher) news(p pair) (found bool) {
 		for _, f := range o.Features {
 			found = found || !s.features[v][f]
 			s.features[v][f] = true
+			// Only new code in the call itself is a reason to go on, not more turns of a loop.
+			if site := f >> 3; site < probe.Size && !s.features[v][site<<3|7] {
+				s.features[v][site<<3|7], s.lastNews = true, s.Tried
+			}
 		}
 	}
 	return found

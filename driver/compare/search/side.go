@@ -70,7 +70,7 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 	const mostDeaths, lifetime = 3, 20000 // blocked goroutines pile up in a process
 	outcomes := make([]tape.Outcome, 0, len(request.Inputs))
 	all := request.Inputs
-	patience := 1500*time.Millisecond + time.Duration(request.Steps)*time.Microsecond/2
+	patience := 500*time.Millisecond + time.Duration(request.Steps)*time.Microsecond/4
 	if s.runs > lifetime {
 		s.stop()
 	}
@@ -85,14 +85,14 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 		}
 		request.Singly = s.singly
 		release := context.AfterFunc(ctx, s.process.Kill)
-		watchdog := time.AfterFunc(patience+time.Second, s.process.Kill)
+		watchdog := watch(s.process, patience)
 		err := s.encoder.Encode(request)
 		late := false
 		for err == nil && len(outcomes) < len(all) && !late {
 			var o tape.Outcome
 			if err = s.decoder.Decode(&o); err == nil {
 				outcomes = append(outcomes, o)
-				watchdog.Reset(patience)
+				watchdog.progress.Add(1)
 				late = len(outcomes) < len(all) && time.Now().After(deadline)
 			}
 		}
@@ -105,7 +105,7 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 			s.singly = true
 			s.stop()
 		}
-		if !watchdog.Stop() || late {
+		if watchdog.stop() || late {
 			s.stop()
 		}
 		if release(); err != nil || ctx.Err() != nil {

@@ -122,27 +122,48 @@ func receiver(x Made, method *Func) Made {
 	return x
 }
 
-// structure makes a struct field by field.
-func (g *Generator) structure(t reflect.Type, at Place, hasMakers bool) Made {
-	v := reflect.New(t).Elem()
-	private := g.own(t) || t.Name() == ""
-	guarded := hasMakers || len(g.pkg.methods[t]) > 0
-	if private && guarded {
-		// Where the versions keep different fields, only their own code can make states that correspond.
-		private = !g.pkg.reshaped[kit.TypeKey(t)] && g.Tape.Chance(at.Key.In("forge"), 2)
+// A field is one that inputs may set, and the name that it has in both versions.
+type field struct {
+	reflect.StructField
+	common string
+}
+
+func (g *Generator) fields(t reflect.Type) []field {
+	all, ok := g.pkg.fields[t]
+	if ok {
+		return all
 	}
-	var sources []string
-	size := t.NumField()
-	if g.pkg.reshaped[kit.TypeKey(t)] { // the versions must agree on it
-		size = 9
-	}
-	for i := range t.NumField() {
-		f := t.Field(i)
+	for f := range t.Fields() {
 		name, renamed := g.pkg.Shapes[kit.TypeKey(t)+"."+f.Name]
 		if !renamed {
 			name = f.Name
 		}
-		if absent(name) || name == "_" || !f.IsExported() && (!private || f.PkgPath != g.pkg.Path) || f.Type.PkgPath() == "sync" || !g.nameable(f.Type) {
+		if !absent(name) && name != "_" && (f.IsExported() || f.PkgPath == g.pkg.Path) && f.Type.PkgPath() != "sync" && g.nameable(f.Type) {
+			all = append(all, field{f, name})
+		}
+	}
+	g.pkg.fields[t] = all
+	return all
+}
+
+// structure makes a struct field by field.
+func (g *Generator) structure(t reflect.Type, at Place, hasMakers bool) Made {
+	v := reflect.New(t).Elem()
+	reshaped := g.pkg.reshaped[kit.TypeKey(t)]
+	private := g.own(t) || t.Name() == ""
+	guarded := hasMakers || len(g.pkg.methods[t]) > 0
+	if private && guarded {
+		// Where the versions keep different fields, only their own code can make states that correspond.
+		private = !reshaped && g.Tape.Chance(at.Key.In("forge"), 2)
+	}
+	var sources []string
+	size := t.NumField()
+	if reshaped { // the versions must agree on it
+		size = 9
+	}
+	for _, f := range g.fields(t) {
+		name := f.common
+		if !f.IsExported() && !private {
 			continue
 		}
 		part := at.In(name)
@@ -156,7 +177,7 @@ func (g *Generator) structure(t reflect.Type, at Place, hasMakers bool) Made {
 			continue
 		}
 		if x := g.Value(f.Type, part); !x.Value.IsZero() {
-			kit.Unlock(v.Field(i)).Set(x.Value)
+			kit.Unlock(v.Field(f.Index[0])).Set(x.Value)
 			sources = g.list(sources, f.Name+": "+x.Source)
 			g.forged = g.forged || guarded && !f.IsExported()
 		}

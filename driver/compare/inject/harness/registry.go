@@ -33,6 +33,7 @@ type Package struct {
 	values          map[reflect.Type][]*Value
 	options         map[reflect.Type][]option
 	reshaped        map[string]bool
+	fields          map[reflect.Type][]field
 	tags            []string
 }
 
@@ -104,6 +105,7 @@ func absent(name string) bool { return name == "" || strings.Contains(name, " ")
 func (p *Package) index() {
 	p.makers, p.methods = map[reflect.Type][]*Func{}, map[reflect.Type][]*Func{}
 	p.values, p.options, p.reshaped = map[reflect.Type][]*Value{}, map[reflect.Type][]option{}, map[string]bool{}
+	p.fields = map[reflect.Type][]field{}
 	for i := range p.Makers {
 		t := base(reflect.TypeOf(p.Makers[i].Fn).Out(0))
 		p.makers[t] = append(p.makers[t], &p.Makers[i])

@@ -229,15 +229,16 @@ func (p *printer) fields(v reflect.Value) {
 	t := v.Type()
 	var all []field
 	for i := range t.NumField() {
-		f := t.Field(i)
-		label := f.Name
+		if v.Field(i).IsZero() { // left out, to keep the text short
+			continue
+		}
+		label := t.Field(i).Name
 		if len(p.scene.Shapes) > 0 {
 			if other, ok := p.scene.Shapes[TypeKey(t)+"."+label]; ok {
 				label = other
 			}
 		}
-		// Zero fields are left out, to keep the text short.
-		if label != "" && label != "_" && !v.Field(i).IsZero() && !stackLine(t, label) {
+		if label != "" && label != "_" && !stackLine(t, label) {
 			all = append(all, field{label, i})
 		}
 	}

@@ -26,7 +26,7 @@ func immutable(t reflect.Type) bool {
 // say more than that. It reports whether v is one.
 func (p *printer) opaque(v reflect.Value) bool {
 	t := v.Type()
-	if t.Name() == "" {
+	if path := t.PkgPath(); path == "" || strings.Contains(path, ".") && t != reflect.TypeFor[Fake]() {
 		return false
 	}
 	switch x := v.Addr().Interface().(type) {

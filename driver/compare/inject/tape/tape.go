@@ -86,7 +86,7 @@ type Outcome struct {
 	Status   Status
 	Facts    []Fact
 	Changed  []uint32 // those of Setup.Changed that the call reached
-	Features []uint32 // coverage that this process had not seen
+	Features []uint32 // coverage that this process had not seen: site<<3 | a class of count below 7
 	Forged   bool     // the input has private state that was filled in directly
 	Random   bool     // the call used math/rand
 	Refused  string   // the first effect that was not carried out
