@@ -28,8 +28,8 @@ func TestGorootPrograms(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it compiles the standard library")
 	}
-	module := t.TempDir()
-	names := copyPrograms(t, filepath.Join(heddletest.GoEnv(t, "GOROOT"), "test"), module)
+	module, root := t.TempDir(), filepath.Join(heddletest.GoEnv(t, "GOROOT"), "test")
+	names := copyPrograms(t, root, module)
 	goBuild := func(out string, args ...string) string {
 		cmd := exec.Command("go", append([]string{"build", "-ldflags=-w", "-o", out + "/"}, args...)...)
 		cmd.Dir = module
@@ -42,11 +42,11 @@ func TestGorootPrograms(t *testing.T) {
 	}
 	for name, source := range names {
 		traces := t.TempDir()
-		got, err := runProgram(filepath.Join(module, "woven", name), filepath.Dir(source), "trace-limit=16 trace="+traces)
+		got, err := runProgram(filepath.Join(module, "woven", name), root, "trace-limit=16 trace="+traces)
 		want, _ := os.ReadFile(strings.TrimSuffix(source, ".go") + ".out") // most print nothing
 		if err != nil || got != string(want) {
 			goBuild("plain", "./"+name)
-			if plain, plainErr := runProgram(filepath.Join(module, "plain", name), filepath.Dir(source), ""); plainErr != nil || plain != string(want) {
+			if plain, plainErr := runProgram(filepath.Join(module, "plain", name), root, ""); plainErr != nil || plain != string(want) {
 				t.Logf("%s needs more than go run, and is left out", name)
 				continue
 			}

@@ -34,8 +34,13 @@ func heddleTraceStart(all bool) {
 			heddleprocess.Refuse(heddleoptions.TraceLimit + "=" + value + " is not a number of MiB")
 		}
 	}
-	if heddleTraceMkdir != nil {
-		heddleTraceMkdir(dir)
+	if heddleTraceMkdir == nil {
+		heddleTraceMkdir = heddleTraceOwnMkdir
+	}
+	for i := 1; i <= len(dir); i++ {
+		if i == len(dir) || dir[i] == '/' {
+			heddleTraceMkdir(dir[:i])
+		}
 	}
 	program := "program"
 	if len(argslice) > 0 {

@@ -16,7 +16,7 @@ var heddleTraceFD int32
 func heddleTraceCreate(name string) (file *heddletrace.File, cause string) {
 	const readWrite, shared = 2, 1 // O_RDWR and MAP_SHARED on every Unix
 	if heddleTraceFD = open(unsafe.StringData(name+"\x00"), readWrite|_O_CREAT|_O_TRUNC, 0o666); heddleTraceFD < 0 {
-		return nil, "cannot create the file; its folder must be writable"
+		return nil, "cannot create the file; its folder must exist and be writable"
 	}
 	closeonexec(heddleTraceFD)
 	if !heddleTraceAppend(unsafe.Pointer(new(heddletrace.File)), heddleTraceMapped) {

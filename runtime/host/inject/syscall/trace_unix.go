@@ -7,13 +7,7 @@ import _ "unsafe"
 // The value is data in the executable, so the runtime has it before this package is initialised.
 //
 //go:linkname heddleTraceMkdir runtime.heddleTraceMkdir
-var heddleTraceMkdir = heddleMkdirAll
+var heddleTraceMkdir = heddleMkdir
 
-// heddleMkdirAll leaves failure to be reported when a file is made in the folder.
-func heddleMkdirAll(dir string) {
-	for i := 1; i <= len(dir); i++ {
-		if i == len(dir) || dir[i] == '/' {
-			_ = Mkdir(dir[:i], 0o777)
-		}
-	}
-}
+// heddleMkdir leaves failure to be reported when a file is made in the folder.
+func heddleMkdir(dir string) { _ = Mkdir(dir, 0o777) }
