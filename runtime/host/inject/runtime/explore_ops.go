@@ -1,0 +1,215 @@
+//go:build heddle_inject
+
+package runtime
+
+import (
+	"unsafe"
+
+	heddlesched "github.com/heddle/heddle/runtime/sched"
+)
+
+// This file has the yield points of memory, atomics, package sync and channels. Each describes its
+// operation and waits for its turn. The real operation follows, and does not block.
+
+// exploreShareable reports whether other goroutines could reach p.
+//
+//go:nosplit
+func exploreShareable(p unsafe.Pointer) bool {
+	stack := &getg().stack
+	return uintptr(p) >= minLegalPointer && (uintptr(p) < stack.lo || uintptr(p) >= stack.hi)
+}
+
+func exploreDescribe(t *exploreTask, kind heddlesched.Kind, object unsafe.Pointer, size, site uintptr) *heddlesched.Op {
+	op := &t.Op
+	op.Kind, op.Object, op.Size, op.Site = kind, noescape(object), size, site
+	op.Polls, op.Hidden, op.Delta = false, false, 0
+	return op
+}
+
+// heddleAccess comes before an access to plain memory. Woven packages link to it.
+//
+//go:linkname heddleAccess
+func heddleAccess(p unsafe.Pointer, size uintptr, kind uint8) {
+	t := exploreRunning()
+	if t == nil || !exploreS.Shared() || !exploreShareable(p) || size == 0 || t.Muted > 0 {
+		return
+	}
+	site, _ := exploreSite(t, exploreAtomics)
+	exploreDescribe(t, heddlesched.Kind(kind), p, size, site)
+	if !exploreS.Proceed(t) {
+		exploreStep()
+	}
+}
+
+// heddleAtomic comes before an atomic operation. Package sync/atomic links to it.
+//
+//go:linkname heddleAtomic
+func heddleAtomic(p unsafe.Pointer, size uintptr, stores bool) {
+	t := exploreRunning()
+	if t == nil || !exploreShareable(p) || t.Muted > 0 {
+		return
+	}
+	if site, caller := exploreSite(t, exploreAtomics); caller == exploreVisible {
+		kind := heddlesched.Load
+		if stores {
+			kind = heddlesched.Store
+		}
+		exploreDescribe(t, kind, p, size, site)
+		exploreStep()
+	}
+}
+
+// HeddleSync comes before an operation of package sync.
+func HeddleSync(kind heddlesched.Kind, object unsafe.Pointer, delta int) {
+	t := exploreRunning()
+	if t == nil || !exploreShareable(object) {
+		return
+	}
+	site, caller := exploreSite(t, exploreLocks)
+	hidden := caller != exploreVisible || t.Muted > 0
+	if hidden {
+		needs := kind.Needs()
+		if kind == heddlesched.WLock {
+			needs = heddlesched.CanTake
+		}
+		if (exploreWorld{}).State(kind, object)&needs == needs {
+			return
+		}
+	}
+	op := exploreDescribe(t, kind, object, 0, site)
+	op.Hidden, op.Delta = hidden, delta
+	exploreStep()
+}
+
+// HeddleFirstWaiter reports whether the goroutine is a task that will be the first to wait for a counter.
+func HeddleFirstWaiter(object unsafe.Pointer) bool {
+	t := exploreRunning()
+	if t == nil || (exploreWorld{}).State(heddlesched.Wait, object) != 0 {
+		return false
+	}
+	for _, other := range exploreS.Tasks {
+		if other != t && other.Op.Kind == heddlesched.Wait && other.Op.Object == object {
+			return false
+		}
+	}
+	return true
+}
+
+// HeddleExecution returns the number of the execution that the goroutine takes part in, or 0.
+func HeddleExecution() uint32 {
+	if getg().exploreTask == nil || !exploreS.Running {
+		return 0
+	}
+	return exploreS.Epoch
+}
+
+// exploreCond comes before an operation of a sync.Cond.
+func exploreCond(kind heddlesched.Kind, l *notifyList, ticket uint32) {
+	if t := exploreRunning(); t != nil && exploreShareable(unsafe.Pointer(l)) {
+		site, _ := exploreSite(t, exploreLocks)
+		exploreDescribe(t, kind, unsafe.Pointer(&l.notify), 0, site).Delta = int(ticket)
+		exploreStep()
+	}
+}
+
+const (
+	exploreEnlist    = heddlesched.Enlist
+	exploreSignalled = heddlesched.Signalled
+	exploreNotify    = heddlesched.Notify
+	exploreClose     = heddlesched.Close
+	exploreLength    = heddlesched.Length
+)
+
+// exploreChannelOp starts to describe an operation on channels. It returns nil if that is no step.
+func exploreChannelOp(kind heddlesched.Kind, c *hchan) *exploreTask {
+	t := exploreRunning()
+	if t == nil {
+		return nil
+	}
+	site, caller := exploreSite(t, exploreChannels)
+	if t.Internal = caller == exploreInternal; t.Internal {
+		return nil
+	}
+	exploreDescribe(t, kind, unsafe.Pointer(c), 0, site)
+	t.Op.Cases = t.Op.Cases[:0]
+	return t
+}
+
+func exploreAddCase(t *exploreTask, c *hchan, index int, send bool) {
+	if c == nil {
+		return
+	}
+	if len(t.Op.Cases) == 0 {
+		t.Op.Object = unsafe.Pointer(c)
+	}
+	if len(t.Op.Cases) == cap(t.Op.Cases) {
+		systemstack(func() { t.Op.Cases = append(t.Op.Cases, heddlesched.Case{})[:len(t.Op.Cases)] })
+	}
+	t.Op.Cases = append(t.Op.Cases, heddlesched.Case{Chan: unsafe.Pointer(c), Index: int32(index), Send: send, Sync: c.dataqsiz == 0})
+}
+
+// exploreChannel comes before close and len.
+func exploreChannel(kind heddlesched.Kind, c *hchan) {
+	if getg().exploreTask != nil && c != nil && exploreChannelOp(kind, c) != nil {
+		exploreStep()
+	}
+}
+
+// exploreComm comes before a lone send or receive, and reports whether to take the default case.
+func exploreComm(c *hchan, send, block bool) bool {
+	t := exploreChannelOp(heddlesched.Comm, nil)
+	if t == nil {
+		return false
+	}
+	exploreAddCase(t, c, 0, send)
+	t.Op.Polls = !block
+	exploreStep()
+	return t.Case == heddlesched.Default
+}
+
+// exploreSelect comes before a select, and reports whether to take the default case. If another case is
+// chosen, it takes the rest out of the select, whose array of cases is filled anew for each run.
+func exploreSelect(cas0 *scase, nsends, nrecvs int, block bool) bool {
+	t := exploreChannelOp(heddlesched.Comm, nil)
+	if t == nil {
+		return false
+	}
+	cases := unsafe.Slice(cas0, nsends+nrecvs)
+	for i := range cases {
+		exploreAddCase(t, cases[i].c, i, i < nsends)
+	}
+	t.Op.Polls = !block
+	exploreStep()
+	if t.Case >= 0 {
+		for i := range cases {
+			if i != int(t.Op.Cases[t.Case].Index) {
+				cases[i].c = nil
+			}
+		}
+	}
+	return t.Case == heddlesched.Default
+}
+
+// exploreYield stands in for Gosched, and reports whether it did.
+func exploreYield() bool {
+	t := exploreRunning()
+	if t == nil || getg().syscallsp != 0 {
+		return false
+	}
+	site, caller := exploreSite(t, exploreLocks)
+	if caller == exploreInternal {
+		return false
+	}
+	exploreDescribe(t, heddlesched.Yield, nil, 0, site)
+	exploreStep()
+	return true
+}
+
+// The keys of the hash functions are fixed, so that a map has the same order in every process.
+var exploreHashKeys struct {
+	on   bool
+	next heddlesched.Rand
+}
+
+// exploreRandom returns a random number that follows the schedule.
+func exploreRandom() uint64 { return exploreS.Random(getg().exploreTask) }

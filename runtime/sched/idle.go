@@ -1,0 +1,222 @@
+package sched
+
+// A Verdict is how an execution ended.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Undecided Verdict = iota
+	Finished          // the test returned, and the other tasks have ended or never will
+	Deadlock          // the test is blocked for ever
+	Livelock          // the test is in a loop that nothing can end
+	Overrun           // the test has used up its steps or its real time
+)
+
+// Limits after which something is taken to go on for ever.
+const (
+	afterSteps = 2_000_000 // steps after the test has returned
+	afterJumps = 2000      // jumps of the clock after the test has returned
+
+	// The test itself is given as long as go test would give it, if that takes at least minJumps.
+	patience       = 600 * Second
+	minJumps       = 10_000
+	maxJumps       = 200_000
+	maxBubbleJumps = 5_000_000
+	maxOverruns    = 8
+
+	// Rounds that a loop which seems stuck may run before time passes, and before a long jump or a verdict.
+	shortGrace = 20
+	longGrace  = 20_000
+)
+
+// How virtual time keeps pace with the world outside. With sockets open, it runs at real speed from
+// freeWait to fullWait after the last thing heard. With a system call or a process at work it does so
+// until hangWait, and after the test until lastWait.
+const (
+	freeWait = 100 * Millisecond
+	fullWait = freeWait + Second
+	hangWait = 60 * Second
+	lastWait = 200 * Millisecond
+)
+
+const never = int64(1) << 62
+
+type idleness struct {
+	busy        int // steps since no task could move
+	jumps       int
+	jumped      int64 // by how much in all
+	testMovedAt int   // in jumps
+	overruns    int
+	graced      bool
+	silence     int64 // virtual time since something came from outside
+	waitingFrom int64 // in real time; 0 if not waiting
+	waitingFor  int64
+}
+
+// Heard notes that something has come from outside.
+func (s *Scheduler) Heard() {
+	s.stopWaiting(true)
+	s.silence = 0
+}
+
+// idle is called when no task can move. It changes that or gives the verdict, and reports false if real
+// time must pass first.
+func (s *Scheduler) idle() bool {
+	if s.observer != nil {
+		s.observer.Idle(s)
+	}
+	s.busy, s.stalled, s.Grace = 0, 0, false
+	if s.Running && s.Ended && (s.own == 0 || s.Program) {
+		s.Verdict = Finished
+		return true
+	}
+	next := s.nextEvent()
+	gap := never
+	if next != 0 {
+		gap = next - s.Now
+	}
+	if s.excuseLoops(gap) || next != 0 && s.offerParking() || s.wakeRested() {
+		return true
+	}
+	if !s.waitOutside(gap) {
+		return false
+	}
+	if s.graced = false; next == 0 || next >= never || s.Running && s.isEndless() {
+		s.judge()
+		return s.Running
+	}
+	s.jumps++
+	s.jumped, s.silence, s.Now = s.jumped+gap, s.silence+gap, next
+	return true
+}
+
+// offerParking lets tasks that wait on channels join the real queues, as they would have long before
+// time passes. From then on they are served in order, and a select takes the first case that comes.
+func (s *Scheduler) offerParking() bool {
+	for _, t := range s.Tasks {
+		if t.status == pending && t.Op.Kind == Comm && !t.Op.Polls && !t.spin.stuck && len(t.Op.Cases) > 0 {
+			s.offer(t, Park)
+		}
+	}
+	return len(s.moves) > 0
+}
+
+// wakeRested ends the waits of package synctest.
+func (s *Scheduler) wakeRested() bool {
+	for _, kind := range []Kind{Rest, Join} {
+		for _, t := range s.Tasks {
+			if t.status != pending || t.Op.Kind != kind {
+				continue
+			}
+			if kind == Rest || (*Bubble)(t.Op.Object).Main.status == gone {
+				if !s.offerParking() {
+					s.offer(t, 0)
+				}
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// waitOutside reports whether enough real time has passed for the clock to jump by gap.
+func (s *Scheduler) waitOutside(gap int64) bool {
+	working, listening := s.Foreign, s.Listening
+	for _, t := range s.Tasks {
+		working = working || t.status == away && (!t.Resident || t.Steps > 0)
+		listening = listening || t.Op.Kind == Poll && s.Doubts&Outside != 0
+	}
+	var from, to int64
+	switch {
+	case !s.Running:
+		from, to = s.silence, never
+	case s.Ended && working:
+		to = lastWait
+	case s.Ended && s.Listening:
+		to = 2 * Millisecond
+	case s.Ended:
+	case working:
+		to = hangWait
+	case s.Listening:
+		to = fullWait
+	case listening:
+		from, to = freeWait, fullWait
+	}
+	need := min(s.silence+min(gap, never/2), to) - max(s.silence, from)
+	if need <= 0 {
+		return true
+	}
+	now := s.World.RealTime()
+	if s.waitingFrom == 0 {
+		s.waitingFrom, s.waitingFor = now, min(need, gap-1)
+	}
+	if now-s.waitingFrom < need {
+		return false
+	}
+	s.stopWaiting(false)
+	return true
+}
+
+// stopWaiting ends a wait in real time. If it was cut short, the clock shows how long it was.
+func (s *Scheduler) stopWaiting(early bool) {
+	if s.waitingFrom != 0 {
+		if early {
+			s.Now += min(s.World.RealTime()-s.waitingFrom, s.waitingFor)
+		}
+		s.waitingFrom = 0
+	}
+}
+
+// isEndless reports whether timers have kept the execution going for longer than any test could want.
+func (s *Scheduler) isEndless() bool {
+	if s.Ended {
+		return s.jumps >= afterJumps
+	}
+	if s.jumps < minJumps {
+		return false
+	}
+	for _, t := range s.Tasks {
+		if t.Bubble != nil {
+			return s.jumps >= maxBubbleJumps
+		}
+	}
+	return s.jumped >= patience || s.jumps >= maxJumps
+}
+
+func (s *Scheduler) judge() {
+	if !s.Running {
+		return
+	}
+	s.Verdict = Deadlock
+	if s.Ended {
+		s.Verdict = Finished
+		return
+	}
+	if s.jumps >= minJumps && s.testMovedAt > s.jumps/2 {
+		s.Verdict = Livelock
+	}
+	for _, t := range s.Tasks {
+		if t.spin.stuck && !t.Resident {
+			s.Verdict = Livelock
+		}
+	}
+}
+
+// overrun is called when the steps are used up. Busy tasks may be waiting for a timer, so the clock jumps
+// a few times before the verdict.
+func (s *Scheduler) overrun() {
+	switch next := s.nextEvent(); {
+	case s.Expired && !s.Ended:
+		s.Verdict = Overrun
+	case s.jumps > 0 && !s.Ended && s.busy < busyAfter:
+		s.Limit += s.Limit // time is passing, so isEndless will decide
+	case next > s.Now && next < never && s.overruns < maxOverruns:
+		s.overruns++
+		s.Now, s.Limit, s.endedAt = next, s.Limit+s.Limit/maxOverruns, s.endedAt+afterSteps/maxOverruns
+		s.Doubts |= Busy
+	case s.Ended:
+		s.Verdict = Finished
+	default:
+		s.Verdict = Overrun
+	}
+}

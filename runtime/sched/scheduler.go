@@ -1,0 +1,348 @@
+// Package sched decides which goroutine of a test runs next.
+//
+// One task runs at a time. Before each operation that another task could notice, it describes the
+// operation and stops. The scheduler lists the moves that are possible, asking its [World] about the
+// real objects, so an operation that would block is disabled and not an event. A [Strategy] picks one.
+// When no move is left, virtual time passes or the execution gets its verdict.
+//
+// Nothing here is synchronised: only the one thread that holds the turn may call it.
+package sched
+
+import "unsafe"
+
+// A World is the real program.
+type World interface {
+	// State looks at an object of the sort that operations of a kind work on. For Close it is not 0 if
+	// the channel is closed and empty, and for OnceDone if the sync.Once has run.
+	State(kind Kind, object unsafe.Pointer) State
+	// Fire runs a timer, and returns when it is due next, or 0.
+	Fire(t *Task) int64
+	// Fingerprint digests the stack of a task.
+	Fingerprint(t *Task) uint64
+	// RealTime reads the machine's monotonic clock.
+	RealTime() int64
+}
+
+// A Strategy chooses among moves.
+type Strategy interface {
+	// Begin starts an execution.
+	Begin(s *Scheduler)
+	// Pick returns the position of the next move. It may set s.Lease.
+	Pick(s *Scheduler, moves []Move) int
+}
+
+// An Observer is a Strategy that also needs to know what causes what.
+type Observer interface {
+	// Woke says that the latest step of by has made t, or has woken it. t.Op is what t waited for.
+	Woke(t, by *Task)
+	// Idle says that no task can move, so all that follows comes after all that went before.
+	Idle(s *Scheduler)
+}
+
+// A Witness is told of each step, just before it is taken.
+type Witness interface {
+	Saw(s *Scheduler, m *Move)
+}
+
+// Doubts are reasons why an execution may have depended on more than its steps show.
+type Doubts uint16
+
+// The doubts.
+const (
+	Outside    Doubts = 1 << iota // system calls, cgo, finalizers or signals
+	HiddenLock                    // a task waited for a lock inside the standard library
+	HiddenLoop                    // a loop that seemed stuck ended by itself
+	Crowd                         // too many partners on one channel to offer them all
+	Busy                          // time passed while tasks ran, with timers pending
+	LooseRace                     // a data race on an access whose exact moment is unknown
+	TooLong                       // more steps or tasks than the search can analyse
+)
+
+// A Scheduler runs the tasks of one process.
+type Scheduler struct {
+	World   World
+	Witness Witness
+	Tasks   []*Task // the goroutines that have not ended
+	Current *Task   // the task that took the last step
+	Clock
+
+	// Lease is how many light operations Current may carry out before the strategy is asked again.
+	Lease int
+
+	Execution
+
+	Epoch    uint32 // counts executions
+	harness  *Task
+	timers   []*Task
+	earliest int64 // when the first timer is due, 0 if there is none, or unknown
+	fallback InOrder
+	moves    []Move
+	matcher  matcher
+	second   *Task // the second half of an exchange
+	watching []*Task
+	store    store
+
+	spare, retired []*Task
+}
+
+// An Execution is one run of a test.
+type Execution struct {
+	Running bool
+	Seed    uint64
+	Limit   int // on Steps
+	Main    *Task
+	Ended   bool // Main has
+	Verdict Verdict
+	Doubts  Doubts
+	// Program is set if Main is a program's main function, whose end stops the clock.
+	Program bool
+	// Expired may be set from any thread, when the execution has taken too much real time.
+	Expired bool
+	// Grace is set while tasks that seem stuck in a loop get the chance to prove otherwise.
+	Grace bool
+	// Listening is set by the host when finalizers or signals may be on their way, and Foreign when
+	// another process is at work.
+	Listening, Foreign bool
+
+	Steps       int
+	Made        int // tasks
+	Choices     int // steps at which there was more than one move
+	Preemptions int
+	Shape       uint32 // digests the steps that are not light
+	Runs        []Run
+
+	strategy Strategy
+	observer Observer
+	shared   bool // more than one task has been able to run
+	own      int  // goroutines of this execution that have not ended
+	endedAt  int
+	idleness
+}
+
+// Begin starts an execution. The next task that the harness spawns is its main one.
+func (s *Scheduler) Begin(harness *Task, strategy Strategy, seed uint64, limit int) {
+	s.Epoch++
+	s.Execution = Execution{Running: true, Seed: seed, Limit: limit, Runs: s.Runs[:0], strategy: strategy}
+	s.observer, _ = strategy.(Observer)
+	s.harness, s.Lease, s.stalled = harness, 0, 0
+	s.spare, s.retired = append(s.spare, s.retired...), s.retired[:0]
+	s.forgetLoops()
+	s.enrol(harness)
+	for _, tasks := range [][]*Task{s.Tasks, s.timers} {
+		for _, t := range tasks {
+			if t.Resident = true; t != harness {
+				s.enrol(t)
+			}
+		}
+	}
+	strategy.Begin(s)
+}
+
+// Survivors returns the goroutines of the finished execution that have not ended.
+func (s *Scheduler) Survivors() (tasks []*Task) {
+	for _, t := range s.Tasks {
+		if !t.Resident {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
+}
+
+// Abandon takes a survivor out of all later executions.
+func (s *Scheduler) Abandon(t *Task) {
+	t.status, s.Tasks, s.earliest = gone, without(s.Tasks, t), unknown
+	s.own--
+}
+
+// Tidy ends the timers of the finished execution, unless one of its goroutines may still need them.
+func (s *Scheduler) Tidy() {
+	for i := len(s.timers) - 1; i >= 0 && s.own == 0; i-- {
+		if t := s.timers[i]; !t.Resident {
+			s.SetTimer(t, 0)
+		}
+	}
+}
+
+// Shared reports whether light operations are steps yet. They are not while only one task has ever run.
+func (s *Scheduler) Shared() bool { return s.shared && s.Running }
+
+// Proceed reports whether the running task may carry out its light operation without stopping.
+func (s *Scheduler) Proceed(t *Task) bool {
+	if s.Lease <= 0 || t.spin.isAnchor(t) {
+		return false
+	}
+	s.settleStore()
+	s.Lease--
+	s.arrive(t)
+	s.Runs[len(s.Runs)-1].Lights++
+	s.Steps++
+	s.perform(t)
+	return true
+}
+
+// Stop notes that the running task has set its Op, and waits for its turn.
+func (s *Scheduler) Stop(t *Task) {
+	s.settleStore()
+	if t.Op.Kind == Fire || t.Op.Kind == Poll {
+		s.earliest, s.shared = unknown, true
+	}
+	if t.Op.Hidden {
+		s.Doubts |= HiddenLock
+	}
+	if s.Running {
+		s.arrive(t)
+	}
+}
+
+// Next returns the goroutine to run. It returns nil if real time must pass first.
+func (s *Scheduler) Next() *Task {
+	s.settleStore()
+	s.Lease = 0
+	if t := s.second; t != nil {
+		s.second, s.Current = nil, t
+		return t
+	}
+	for {
+		if s.Running {
+			if s.Steps >= s.Limit || s.Expired || s.Ended && s.Steps-s.endedAt >= afterSteps {
+				s.overrun()
+			}
+			if s.Verdict != Undecided {
+				return s.finish()
+			}
+		}
+		s.list()
+		if len(s.moves) == 0 {
+			if !s.idle() {
+				return nil
+			}
+			if len(s.moves) == 0 {
+				continue
+			}
+		}
+		s.stopWaiting(true)
+		m := &s.moves[s.pick()]
+		s.take(m)
+		if t := m.Task; t.Timer {
+			s.SetTimer(t, s.World.Fire(t))
+		} else if m.Partner == nil {
+			return t
+		} else if m.Partner.Op.Polls { // the one that can wait goes first, and is found waiting
+			s.second, s.Current = m.Partner, t
+			return t
+		} else {
+			s.second, s.Current = t, m.Partner
+			return m.Partner
+		}
+	}
+}
+
+func (s *Scheduler) finish() *Task {
+	s.Running, s.observer, s.Current = false, nil, s.harness
+	s.closeRun()
+	s.forgetLoops()
+	s.harness.Op.Kind = Resume
+	return s.harness
+}
+
+func (s *Scheduler) pick() int {
+	if !s.Running {
+		return s.fallback.Pick(s, s.moves)
+	}
+	if len(s.moves) > 1 {
+		s.Choices++
+		s.shared = true
+	}
+	return s.strategy.Pick(s, s.moves)
+}
+
+// Preempts reports whether m, one of moves, takes the turn from a task that could and would go on.
+func (s *Scheduler) Preempts(m *Move, moves []Move) bool {
+	t := s.Current
+	if t == nil || m.Has(t) || t.Timer || t.Op.Kind == Yield || t.Op.Kind == Fire || m.Case == Park {
+		return false
+	}
+	for i := range moves {
+		if moves[i].Has(t) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scheduler) take(m *Move) {
+	t := m.Task
+	if s.Running {
+		if s.Witness != nil {
+			s.Witness.Saw(s, m)
+		}
+		s.record(m)
+	}
+	s.Steps++
+	t.Case, s.Current = m.Case, t
+	if m.Partner != nil {
+		m.Partner.Case = m.PartnerCase
+		s.perform(m.Partner)
+	}
+	s.perform(t)
+}
+
+// perform does the bookkeeping for the operation that t is about to carry out.
+func (s *Scheduler) perform(t *Task) {
+	op := &t.Op
+	if t.Test {
+		s.testMovedAt = s.jumps
+	}
+	if s.busy++; s.busy > busyAfter && t.Bubble == nil {
+		s.flow(op.Kind)
+	}
+	switch op.Kind {
+	case Write, LooseWrite, Notify, Enlist, Close, Add, OnceDone, Arm, Rearm, Poll, Now, Rest, Join:
+		s.effect(t, op.Object, op.Size)
+	case Store:
+		s.beginStore(t)
+	case Lock, RLock, WLock:
+		t.held++
+	case TryLock, TryRLock:
+		if state := s.World.State(op.lockKind(), op.Object); state&CanTake != 0 || op.Kind == TryRLock && state != 0 {
+			t.held++
+		}
+	case Unlock, RUnlock:
+		t.held--
+	case Comm:
+		if t.Case >= 0 {
+			if c := &op.Cases[t.Case]; c.Send || s.World.State(Close, c.Chan) == 0 {
+				s.effect(t, c.Chan, 0)
+			}
+		}
+	case Fire:
+		s.stallUntil(t.When)
+		s.effect(t, op.Object, 0)
+	}
+	if !t.Timer && t.When != 0 {
+		t.When, s.earliest = 0, unknown
+	}
+}
+
+// lockKind tells, for operations that both sorts of mutex have, which sort the object is.
+func (op *Op) lockKind() Kind {
+	if op.Delta != 0 || op.Kind == TryRLock {
+		return WLock
+	}
+	return Lock
+}
+
+// Sort returns the kind by which [World.State] knows the operation's object.
+func (op *Op) Sort() Kind {
+	switch op.Kind {
+	case TryLock, TryRLock, Unlock:
+		return op.lockKind()
+	case RUnlock, WAcquire:
+		return WLock
+	case OnceDone:
+		return Once
+	case Close, Fire, Rearm, Length:
+		return Comm
+	}
+	return op.Kind
+}

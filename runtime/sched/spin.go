@@ -1,0 +1,224 @@
+package sched
+
+import "unsafe"
+
+// spin finds out that a task is in a loop which only another task can end: it has come back to the same
+// operation with the same stack, has changed nothing on the way, and nothing that it read has changed.
+// Such a task has no moves until something that it read does change. That is the fairness rule.
+//
+// The operation to come back to, the anchor, is chosen as in Brent's algorithm for finding cycles.
+type spin struct {
+	site        uintptr
+	object      unsafe.Pointer
+	held        int
+	age, period int
+	rounds      int
+	excused     int // rounds that it may run before it counts as stuck again
+	print       uint64
+	watched     []span // what it has read in this round
+	listed      bool   // in Scheduler.watching
+	stuck       bool
+}
+
+type span struct {
+	start unsafe.Pointer
+	size  uintptr
+}
+
+// maxWatched is the number of reads above which any change counts.
+const maxWatched = 64
+
+// Overlap reports whether two stretches of memory share a byte. A size of 0 stands for an object.
+func Overlap(a unsafe.Pointer, aSize uintptr, b unsafe.Pointer, bSize uintptr) bool {
+	return uintptr(a) < uintptr(b)+max(bSize, 1) && uintptr(b) < uintptr(a)+max(aSize, 1)
+}
+
+func (sp *spin) isAnchor(t *Task) bool {
+	return t.Op.Site == sp.site && t.Op.Object == sp.object && t.held == sp.held
+}
+
+func (s *Scheduler) arrive(t *Task) {
+	sp := &t.spin
+	if sp.isAnchor(t) {
+		s.endRound(t)
+	} else if sp.age++; sp.age > sp.period || t.held < sp.held { // a task is never stopped inside a lock that it took in the loop
+		if sp.age > sp.period {
+			sp.period = 2*sp.period + 1
+		}
+		sp.site, sp.object, sp.held, sp.age, sp.rounds = t.Op.Site, t.Op.Object, t.held, 0, 0
+	}
+	if sp.rounds == 0 || len(sp.watched) > maxWatched {
+		return
+	}
+	if t.Op.Kind != Comm {
+		sp.watched = append(sp.watched, span{t.Op.Object, t.Op.Size})
+		return
+	}
+	for i := range t.Op.Cases {
+		if c := &t.Op.Cases[i]; !c.Sync || s.World.State(Close, c.Chan) != 0 || !s.isAwaited(c) {
+			sp.watched = append(sp.watched, span{c.Chan, 0})
+		} else {
+			sp.rounds = 0
+		}
+	}
+}
+
+// isAwaited reports whether a task is ready for an exchange with the case.
+func (s *Scheduler) isAwaited(c *Case) bool {
+	for _, t := range s.Tasks {
+		if t.Op.Kind == Comm && t.status == pending && !t.Op.Polls {
+			for i := range t.Op.Cases {
+				if other := &t.Op.Cases[i]; other.Chan == c.Chan && other.Send != c.Send {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// endRound compares stacks in the first rounds, and then ever more rarely, since most loops count.
+func (s *Scheduler) endRound(t *Task) {
+	sp := &t.spin
+	sp.age = 0
+	if sp.excused > 0 {
+		sp.excused--
+		return
+	}
+	sp.rounds++
+	if n := sp.rounds; n&(n-1) == 0 || (n-1)&(n-2) == 0 {
+		print := s.World.Fingerprint(t)
+		if n > 1 && print == sp.print && !s.hasOtherCase(t) {
+			sp.stuck = true
+			return
+		}
+		sp.print = print
+	}
+	sp.watched = sp.watched[:0]
+	if !sp.listed {
+		sp.listed, s.watching = true, append(s.watching, t)
+	}
+}
+
+// hasOtherCase reports whether t is at a select in which it has passed over a case that would do something.
+func (s *Scheduler) hasOtherCase(t *Task) bool {
+	if t.Op.Kind != Comm {
+		return false
+	}
+	for i := range t.Op.Cases {
+		c := &t.Op.Cases[i]
+		if s.World.State(Comm, c.Chan)&c.Needs() != 0 && int32(i) != t.Case || c.Sync && s.isAwaited(c) {
+			return true
+		}
+	}
+	return false
+}
+
+// Offers notes that t is about to wait on its cases, which may end the loop of a task that polls them.
+func (s *Scheduler) Offers(t *Task) {
+	if len(s.watching) > 0 && !t.Op.Polls {
+		for i := range t.Op.Cases {
+			if c := &t.Op.Cases[i]; c.Sync {
+				s.disturb(t, c.Chan, 0)
+			}
+		}
+	}
+}
+
+// effect notes that t changes something.
+func (s *Scheduler) effect(t *Task, object unsafe.Pointer, size uintptr) {
+	sp := &t.spin
+	if sp.excused > 0 && s.Grace {
+		s.Doubts |= HiddenLoop
+		s.Grace = false
+	}
+	sp.site, sp.age, sp.period, sp.rounds, sp.excused = 0, 0, 0, 0, 0
+	if len(s.watching) > 0 && object != nil {
+		s.disturb(t, object, size)
+	}
+}
+
+// Touched notes that the running task has changed something outside the scheduler's sight.
+func (s *Scheduler) Touched(t *Task) { s.effect(t, nil, 0) }
+
+func (s *Scheduler) disturb(by *Task, object unsafe.Pointer, size uintptr) {
+	kept := s.watching[:0]
+	for _, t := range s.watching {
+		sp := &t.spin
+		if t != by && sp.watches(object, size) {
+			sp.rounds, sp.stuck, sp.excused = 0, false, 0
+		}
+		if sp.listed = sp.rounds > 0; sp.listed {
+			kept = append(kept, t)
+		}
+	}
+	s.watching = kept
+}
+
+func (sp *spin) watches(object unsafe.Pointer, size uintptr) bool {
+	for _, w := range sp.watched {
+		if Overlap(w.start, w.size, object, size) {
+			return true
+		}
+	}
+	return len(sp.watched) > maxWatched
+}
+
+// excuseLoops lets stuck tasks run some more rounds before the clock jumps by gap, because a loop may
+// depend on memory that is not woven.
+func (s *Scheduler) excuseLoops(gap int64) bool {
+	if s.graced {
+		return false
+	}
+	for _, t := range s.watching {
+		if sp := &t.spin; sp.stuck {
+			sp.stuck, sp.excused, s.Grace = false, shortGrace, true
+			if gap >= Second && s.jumps < 4 {
+				sp.excused = longGrace
+			}
+		}
+	}
+	s.graced = s.Grace
+	return s.Grace
+}
+
+func (s *Scheduler) forgetLoops() {
+	for _, t := range s.watching {
+		t.spin = spin{watched: t.spin.watched[:0]}
+	}
+	s.watching = s.watching[:0]
+}
+
+// A store is an atomic operation whose effect is not known yet. One that leaves the value as it was, as a
+// failed compare-and-swap does, has none.
+type store struct {
+	by     *Task
+	object unsafe.Pointer
+	size   uintptr
+	before uint64
+}
+
+func (st *store) value() uint64 {
+	if st.size == 4 {
+		return uint64(*(*uint32)(st.object))
+	}
+	return *(*uint64)(st.object)
+}
+
+func (s *Scheduler) beginStore(t *Task) {
+	if op := &t.Op; op.Size != 4 && op.Size != 8 {
+		s.effect(t, op.Object, op.Size)
+	} else {
+		s.store = store{by: t, object: op.Object, size: op.Size}
+		s.store.before = s.store.value()
+	}
+}
+
+func (s *Scheduler) settleStore() {
+	if st := &s.store; st.by != nil {
+		if st.value() != st.before {
+			s.effect(st.by, st.object, st.size)
+		}
+		st.by = nil
+	}
+}

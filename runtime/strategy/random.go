@@ -1,0 +1,33 @@
+package strategy
+
+import "github.com/heddle/heddle/runtime/sched"
+
+// Random is a random walk. In half of the executions every move is equally likely. In the others the
+// running task tends to go on, which reaches states that need one task to get far ahead.
+type Random struct {
+	dice
+	stay int // out of 16
+}
+
+// Begin implements [sched.Strategy].
+func (r *Random) Begin(s *sched.Scheduler) {
+	r.begin(s)
+	r.stay = [...]int{0, 0, 10, 14}[r.Below(4)]
+}
+
+// Pick implements [sched.Strategy].
+func (r *Random) Pick(s *sched.Scheduler, moves []sched.Move) int {
+	r.lease(s)
+	if len(moves) == 1 {
+		return 0
+	}
+	start := r.Below(len(moves))
+	if r.stay > 0 && r.Below(16) < r.stay {
+		for i := range moves {
+			if at := (start + i) % len(moves); moves[at].Has(s.Current) {
+				return at
+			}
+		}
+	}
+	return start
+}
