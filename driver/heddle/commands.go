@@ -16,6 +16,8 @@ func commands() []*cli.Command {
 		testCommand(),
 		buildCommand("build", "Compile programs with monitors woven in"),
 		runProgramCommand(),
+		exploreCommand(),
+		replayCommand(),
 		buildCommand("install", "Compile and install programs with monitors woven in"),
 		traceCommand(),
 		modelCommand(),

@@ -70,6 +70,7 @@ type Test struct {
 	Executions int     `json:"executions"`
 	Exhaustive bool    `json:"exhaustive"`
 	Seconds    float64 `json:"seconds"`
+	Verdict    string  `json:"verdict,omitempty"` // in words: "verified: all 90 schedules"
 }
 
 // A Summary counts what a command set out to check.

@@ -22,6 +22,7 @@ type kind struct {
 // kinds is in the order in which passes run.
 var kinds = []kind{
 	{Monitor, monitorPasses},
+	{Explore, explorePasses},
 	{Trace, tracePasses},
 }
 
@@ -87,6 +88,9 @@ func (p Plan) Inputs(proj *project.Project) ([]string, error) {
 
 // Check returns an error if the plan cannot be carried out in a project with these run-time options.
 func (p Plan) Check(proj *project.Project, list options.List) error {
+	if err := checkExplore(p, list); err != nil {
+		return err
+	}
 	if !p.Has(Monitor) {
 		return nil
 	}

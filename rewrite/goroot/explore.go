@@ -24,6 +24,11 @@ func Explore() Set {
 	}...)}
 }
 
+// Scheduled returns the hooks that a program needs if it has both the monitor and the explore weave.
+func Scheduled() Set {
+	return Set{Name: "scheduled", Hooks: []Hook{{"testing", "tRunner", After("t.checkRaces"), "scheduledEnding(t)"}}}
+}
+
 func exploreRuntime() []Hook {
 	const p, task = "runtime", "getg().exploreTask != nil"
 	return []Hook{

@@ -225,6 +225,8 @@ func (x *Search) End(s *sched.Scheduler) Outcome {
 	if x.analyse(x.levels, x.replayed-1) {
 		s.Doubts |= sched.LooseRace
 	}
+	clear(x.accesses) // the monitors wait for objects to die
+	clear(x.scratch)
 	// A writer that waited and then got its lock might as well have come later.
 	if x.blocked || x.queued && !x.tried {
 		return Redundant

@@ -20,12 +20,30 @@ const (
 	TraceClock  = "trace-clock"  // 1 to record when functions start and end
 )
 
+// Keys of the explore weave, which users set too.
+const (
+	Strategy     = "strategy"      // mix, random, pct, pos or exhaustive
+	Executions   = "executions"    // the most for each test; 0 runs tests on the ordinary scheduler
+	Budget       = "budget"        // the time for each test
+	TotalBudget  = "total-budget"  // the time for all tests
+	UntilFailure = "until-failure" // no budget
+	Seed         = "seed"          // a number, or random
+	Preemptions  = "preemptions"   // search all schedules with at most so many
+	Stall        = "stall"         // how early a timer may fire
+	Hang         = "hang"          // how long one execution may take
+	Workers      = "workers"       // processes for each test
+	Shard        = "shard"         // I/N
+)
+
 // Keys that the driver sets.
 const (
 	Records   = "records"    // tests print findings as records, for the wrapper to read
 	Root      = "root"       // the folder of the module or workspace, as it appears in file names
 	Module    = "module"     // one for each of the user's modules: its folder below the root, "=", its folder in file names
 	UnderTest = "under-test" // the import path of the package under test
+	Replay    = "replay"     // a schedule file to follow, in place of a search
+	Schedules = "schedules"  // the root, for schedule files, where file names do not show it
+	Built     = "built"      // one for each build flag that a replay needs
 )
 
 // Keys that the driver sets when it checks a change.
@@ -41,11 +59,13 @@ const (
 var Public = []string{
 	Trace, TraceFields, TraceTypes, TraceLimit, TraceClock,
 	Specs, SkipSpecs, Severity, Exclude, Report,
+	Strategy, Executions, Budget, TotalBudget, UntilFailure, Seed, Preemptions, Stall, Hang, Workers, Shard,
 }
 
 var private = []string{
 	Records, Root, Module, UnderTest,
 	Known, Tolerate, NoteEnv, Track, NoLibraries,
+	Replay, Schedules, Built,
 }
 
 // Check returns an error if key is unknown.

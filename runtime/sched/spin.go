@@ -219,6 +219,6 @@ func (s *Scheduler) settleStore() {
 		if st.value() != st.before {
 			s.effect(st.by, st.object, st.size)
 		}
-		st.by = nil
+		*st = store{}
 	}
 }

@@ -110,7 +110,8 @@ func (s *Scheduler) admit(t *Task) {
 // Exit ends a task.
 func (s *Scheduler) Exit(t *Task) {
 	s.settleStore()
-	t.status, t.Host = gone, nil
+	t.status, t.Host, t.Op.Object, t.spin.object = gone, nil, nil, nil // the monitors wait for objects to die
+	clear(t.spin.watched)
 	s.Tasks = without(s.Tasks, t)
 	if t.Bubble != nil {
 		t.Bubble.Alive--

@@ -5,6 +5,7 @@ package runtime
 import (
 	"unsafe"
 
+	heddlehost "github.com/heddle/heddle/runtime/host"
 	heddlesched "github.com/heddle/heddle/runtime/sched"
 )
 
@@ -160,3 +161,29 @@ func exploreCount() (n int) {
 	}
 	return n
 }
+
+// A HeddleSighting is what package testing has noted about an execution.
+type HeddleSighting struct {
+	Failed, Skipped bool
+	Message         string
+	At              heddlehost.Frame
+}
+
+// HeddleSeen is the sighting of the current execution.
+var HeddleSeen HeddleSighting
+
+var exploreDirectives map[string]string
+
+// heddleDirective notes the //heddle:explore comment of a test. Woven packages link to it.
+//
+//go:linkname heddleDirective
+func heddleDirective(test, directive any) (_ struct{}) {
+	if exploreDirectives == nil {
+		exploreDirectives = map[string]string{}
+	}
+	exploreDirectives[test.(string)] = directive.(string)
+	return
+}
+
+// HeddleDirective returns what follows //heddle:explore above a test.
+func HeddleDirective(test string) string { return exploreDirectives[test] }

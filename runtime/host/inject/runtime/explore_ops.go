@@ -3,6 +3,7 @@
 package runtime
 
 import (
+	"internal/abi"
 	"unsafe"
 
 	heddlesched "github.com/heddle/heddle/runtime/sched"
@@ -26,19 +27,104 @@ func exploreDescribe(t *exploreTask, kind heddlesched.Kind, object unsafe.Pointe
 	return op
 }
 
-// heddleAccess comes before an access to plain memory. Woven packages link to it.
-//
-//go:linkname heddleAccess
-func heddleAccess(p unsafe.Pointer, size uintptr, kind uint8) {
+// exploreAccess comes before an access to plain memory.
+func exploreAccess(kind heddlesched.Kind, p unsafe.Pointer, size uintptr) {
 	t := exploreRunning()
 	if t == nil || !exploreS.Shared() || !exploreShareable(p) || size == 0 || t.Muted > 0 {
 		return
 	}
 	site, _ := exploreSite(t, exploreAtomics)
-	exploreDescribe(t, heddlesched.Kind(kind), p, size, site)
+	exploreDescribe(t, kind, p, size, site)
 	if !exploreS.Proceed(t) {
 		exploreStep()
 	}
+}
+
+// exploreAccessTo is exploreAccess for what a pointer points to, or for a map.
+func exploreAccessTo(kind heddlesched.Kind, x any) {
+	e, size := efaceOf(&x), uintptr(1)
+	if e._type.Kind() == abi.Pointer {
+		size = (*ptrtype)(unsafe.Pointer(e._type)).Elem.Size_
+	}
+	exploreAccess(kind, e.data, size)
+}
+
+// exploreAccessIn is exploreAccess for the elements of a slice, or for the one that append would write.
+func exploreAccessIn(kind heddlesched.Kind, pointer any, spare bool) {
+	e := efaceOf(&pointer)
+	s, size := (*slice)(e.data), (*ptrtype)(unsafe.Pointer(e._type)).Elem.Elem().Size_
+	if !spare {
+		exploreAccess(kind, s.array, uintptr(s.len)*size)
+	} else if s.len < s.cap {
+		exploreAccess(kind, add(s.array, uintptr(s.len)*size), size)
+	}
+}
+
+// Woven packages link to the functions from here to heddleUnlessPanic. See rewrite/yields/woven.
+
+//go:linkname heddleRead
+func heddleRead(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessTo(heddlesched.Read, x)
+	}
+	return
+}
+
+//go:linkname heddleWrite
+func heddleWrite(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessTo(heddlesched.Write, x)
+	}
+	return
+}
+
+//go:linkname heddleLooseRead
+func heddleLooseRead(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessTo(heddlesched.LooseRead, x)
+	}
+	return
+}
+
+//go:linkname heddleLooseWrite
+func heddleLooseWrite(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessTo(heddlesched.LooseWrite, x)
+	}
+	return
+}
+
+//go:linkname heddleReadElements
+func heddleReadElements(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessIn(heddlesched.LooseRead, x, false)
+	}
+	return
+}
+
+//go:linkname heddleWriteElements
+func heddleWriteElements(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessIn(heddlesched.LooseWrite, x, false)
+	}
+	return
+}
+
+//go:linkname heddleWriteSpare
+func heddleWriteSpare(x any) (_ struct{}) {
+	if explore.on {
+		exploreAccessIn(heddlesched.LooseWrite, x, true)
+	}
+	return
+}
+
+//go:linkname heddleUnlessPanic
+func heddleUnlessPanic(f func()) (_ struct{}) {
+	if explore.on {
+		defer func() { recover() }()
+		f()
+	}
+	return
 }
 
 // heddleAtomic comes before an atomic operation. Package sync/atomic links to it.

@@ -1,0 +1,289 @@
+package yields
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"go/version"
+	"slices"
+	"strings"
+)
+
+// This file says which memory goroutines may share. What it cannot rule out, and is on the goroutine's own
+// stack after all, the runtime passes over.
+
+type variables map[*types.Var]*variable
+
+type variable struct {
+	captured  token.Pos // where a function literal first uses it
+	assigned  token.Pos // where it is last changed, or anyTime
+	addressed bool
+}
+
+const anyTime = token.Pos(1<<31 - 1)
+
+func (vs variables) of(v *types.Var) *variable {
+	if vs[v] == nil {
+		vs[v] = new(variable)
+	}
+	return vs[v]
+}
+
+// survey notes how the file uses variables.
+func (vs variables) survey(info *types.Info, file *ast.File) {
+	ast.PreorderStack(file, nil, func(n ast.Node, stack []ast.Node) bool {
+		// enters reports whether a loop or a function starts between the declaration of v and here.
+		enters := func(v *types.Var, loops bool) bool {
+			return slices.ContainsFunc(stack, func(outer ast.Node) bool {
+				switch outer.(type) {
+				case *ast.FuncLit:
+					return outer.Pos() > v.Pos()
+				case *ast.ForStmt, *ast.RangeStmt, *ast.LabeledStmt:
+					return loops
+				}
+				return false
+			})
+		}
+		assign := func(e ast.Expr) {
+			if v := holder(info, e); v != nil && enters(v, true) {
+				vs.of(v).assigned = anyTime
+			} else if v != nil {
+				vs.of(v).assigned = max(vs.of(v).assigned, n.End())
+			}
+		}
+		address := func(e ast.Expr) {
+			if v := holder(info, e); v != nil {
+				vs.of(v).addressed = true
+			}
+		}
+		switch n := n.(type) {
+		case *ast.Ident:
+			if v, ok := info.Uses[n].(*types.Var); ok && !v.IsField() && !isGlobal(v) && enters(v, false) && vs.of(v).captured == 0 {
+				vs.of(v).captured = n.Pos()
+			}
+		case *ast.AssignStmt:
+			for _, e := range n.Lhs {
+				assign(e)
+			}
+		case *ast.IncDecStmt:
+			assign(n.X)
+		case *ast.RangeStmt:
+			for _, e := range []ast.Expr{n.Key, n.Value} {
+				// Before Go 1.22 all rounds share the variables that the loop declares.
+				if id, ok := e.(*ast.Ident); ok && n.Tok == token.DEFINE && sharesLoopVariables(info.FileVersions[file]) {
+					if v, ok := info.Defs[id].(*types.Var); ok {
+						vs.of(v).assigned = anyTime
+					}
+				} else if v := holder(info, e); v != nil {
+					vs.of(v).assigned = anyTime
+				}
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				address(n.X)
+			}
+		case *ast.SliceExpr:
+			if is[*types.Array](info.TypeOf(n.X)) {
+				address(n.X)
+			}
+		case *ast.SelectorExpr:
+			if takesAddress(info, n) {
+				address(n.X)
+			}
+		}
+		return true
+	})
+}
+
+// holder returns the variable of whose own memory e is a part, or nil.
+func holder(info *types.Info, e ast.Expr) *types.Var {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		v, _ := info.Uses[e].(*types.Var)
+		return v
+	case *ast.SelectorExpr:
+		if s := info.Selections[e]; s != nil && !s.Indirect() {
+			return holder(info, e.X)
+		}
+	case *ast.IndexExpr:
+		if is[*types.Array](info.TypeOf(e.X)) {
+			return holder(info, e.X)
+		}
+	}
+	return nil
+}
+
+// takesAddress reports whether e is a method with a pointer receiver, of an operand that is no pointer.
+func takesAddress(info *types.Info, e *ast.SelectorExpr) bool {
+	s := info.Selections[e]
+	if s == nil || s.Kind() != types.MethodVal || is[*types.Pointer](info.TypeOf(e.X)) {
+		return false
+	}
+	return is[*types.Pointer](s.Obj().(*types.Func).Signature().Recv().Type())
+}
+
+// is reports whether the underlying type of t is a T. That of a type parameter is an interface.
+func is[T types.Type](t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	_, ok := t.Underlying().(T)
+	return ok
+}
+
+func isGlobal(v *types.Var) bool {
+	return v.Kind() == types.PackageVar || v.Pkg() != nil && v.Parent() == v.Pkg().Scope()
+}
+
+func sharesLoopVariables(goVersion string) bool {
+	return goVersion != "" && version.Compare(goVersion, "go1.22") < 0
+}
+
+// mayChange reports whether one goroutine could change the variable while another uses it.
+func (w *weaver) mayChange(v *types.Var) bool {
+	use := w.vars[v]
+	switch {
+	case !isGlobal(v):
+		return use != nil && (use.addressed || use.captured != 0 && use.assigned > use.captured)
+	case strings.HasPrefix(v.Name(), "goCover_"):
+		return false
+	case types.Identical(v.Type(), types.Universe.Lookup("error").Type()) && (use == nil || use.assigned == 0):
+		return false // a sentinel
+	}
+	return v.Exported() || use != nil
+}
+
+// shared reports whether e is memory that goroutines may share.
+func (w *weaver) shared(e ast.Expr) bool {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		v, ok := w.Uses[e].(*types.Var)
+		return ok && w.mayChange(v)
+	case *ast.SelectorExpr:
+		s := w.Selections[e]
+		if s == nil {
+			return w.shared(e.Sel)
+		}
+		return s.Kind() == types.FieldVal && (s.Indirect() || w.shared(e.X))
+	case *ast.IndexExpr:
+		t := w.TypeOf(e.X)
+		return is[*types.Pointer](t) || is[*types.Array](t) && w.shared(e.X) || w.Types[e].Addressable() && !is[*types.Array](t) && w.isSliceLike(t)
+	case *ast.StarExpr:
+		return w.Types[e].IsValue()
+	}
+	return false
+}
+
+// isSliceLike reports whether t is a slice, or a type parameter that stands only for slices.
+func (w *weaver) isSliceLike(t types.Type) bool { return is[*types.Slice](core(t)) }
+
+func (w *weaver) isMap(e ast.Expr) bool { return is[*types.Map](core(w.TypeOf(e))) }
+
+// core returns the one type that a type parameter such as S ~[]E stands for, and any other type as it is.
+func core(t types.Type) types.Type {
+	param, ok := types.Unalias(t).(*types.TypeParam)
+	if !ok {
+		return t
+	}
+	if constraint := param.Underlying().(*types.Interface); constraint.NumEmbeddeds() == 1 {
+		if union, ok := constraint.EmbeddedType(0).(*types.Union); ok && union.Len() == 1 {
+			return union.Term(0).Type()
+		}
+	}
+	return t
+}
+
+// readsShared reports whether evaluating e, which is not itself read if onlyAddress is set, reads memory
+// that a call could change.
+func (w *weaver) readsShared(e ast.Expr, onlyAddress bool) (found bool) {
+	if onlyAddress {
+		w.operands(e, func(operand ast.Expr) { found = found || w.readsShared(operand, false) })
+		return found
+	}
+	ast.Inspect(e, func(n ast.Node) bool {
+		x, ok := n.(ast.Expr)
+		if index, isIndex := n.(*ast.IndexExpr); ok && w.shared(x) || isIndex && w.isMap(index.X) {
+			found = true
+		}
+		return !found && !w.isCall(n)
+	})
+	return found
+}
+
+// operands visits the expressions whose values give the address of e, or e itself if it has none.
+func (w *weaver) operands(e ast.Expr, visit func(ast.Expr)) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+	case *ast.StarExpr:
+		visit(e.X)
+	case *ast.SelectorExpr:
+		if w.Selections[e] != nil && is[*types.Pointer](core(w.TypeOf(e.X))) {
+			visit(e.X)
+		} else if w.Selections[e] != nil {
+			w.operands(e.X, visit)
+		}
+	case *ast.IndexExpr:
+		if t := w.TypeOf(e.X); w.isMap(e.X) {
+			visit(e)
+			return
+		} else if w.isSliceLike(t) || is[*types.Pointer](t) {
+			visit(e.X)
+		} else {
+			w.operands(e.X, visit)
+		}
+		visit(e.Index)
+	default:
+		visit(e)
+	}
+}
+
+// isCall reports whether n runs other code or waits: it is a call of a function, or a receive.
+func (w *weaver) isCall(n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		if fun := w.Types[n.Fun]; !fun.IsBuiltin() {
+			return !fun.IsType()
+		}
+		switch w.builtin(n) {
+		case "copy", "append", "recover": // these change what the operands around them see
+			return true
+		}
+	case *ast.UnaryExpr:
+		return n.Op == token.ARROW
+	}
+	return false
+}
+
+func (w *weaver) builtin(call *ast.CallExpr) string {
+	id, _ := ast.Unparen(call.Fun).(*ast.Ident)
+	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
+		id = selector.Sel
+	}
+	if b, ok := w.Uses[id].(*types.Builtin); ok {
+		return b.Name()
+	}
+	return ""
+}
+
+// repeatable reports whether a copy of e's text has the same value, and no effect.
+func (w *weaver) repeatable(e ast.Expr) bool {
+	if text := w.Text(e); strings.Contains(text, "\n") || strings.Contains(text, "/*") {
+		return false
+	}
+	for n := range ast.Preorder(e) {
+		switch n := n.(type) {
+		case *ast.FuncLit, *ast.CompositeLit:
+			return false
+		case *ast.CallExpr:
+			if name := w.builtin(n); !w.Types[n.Fun].IsType() && name != "len" && name != "cap" {
+				return false
+			} else if name == "len" && is[*types.Chan](core(w.TypeOf(n.Args[0]))) {
+				return false
+			}
+		}
+		if w.isCall(n) {
+			return false
+		}
+	}
+	return true
+}

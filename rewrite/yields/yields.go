@@ -1,0 +1,179 @@
+// Package yields puts yield points before the accesses to memory that goroutines may share, and before calls
+// of sync/atomic's functions.
+//
+// The woven code evaluates everything in the order in which the compiler evaluates the original, also where
+// the language leaves that open. The functions that it calls are in the folder woven.
+package yields
+
+import (
+	_ "embed"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"go/version"
+	"path/filepath"
+	"strings"
+
+	"github.com/heddle/heddle/rewrite"
+	"github.com/heddle/heddle/rewrite/goroot"
+	"github.com/heddle/heddle/runtime/plan"
+)
+
+//go:embed woven/woven.go
+var support string
+
+// Pass weaves every package outside the standard library.
+type Pass struct{}
+
+// A weaver edits one file.
+type weaver struct {
+	*rewrite.File
+	rewrite.Typed
+	vars   variables
+	prefix string
+	used   bool // the file calls a function of the folder woven
+}
+
+// generics makes a file of an older module accept calls of generic functions. No construct has another
+// meaning in Go 1.21 than before, and the package has been checked under its own version.
+const generics = "//go:build go1.21\n"
+
+// Weave implements [rewrite.Pass].
+func (Pass) Weave(p *rewrite.Package) error {
+	if p.Std {
+		return nil
+	}
+	typed, err := p.Types()
+	if err != nil {
+		return err
+	}
+	vars, prefix := variables{}, p.Fresh("")
+	var files []*ast.File
+	for _, f := range p.Files {
+		syntax, _ := f.Syntax() // it has been checked
+		files = append(files, syntax)
+		vars.survey(typed.Info, syntax)
+	}
+	used, directives := false, ""
+	for i, f := range p.Files {
+		if base := filepath.Base(f.Name); strings.HasPrefix(base, "_cgo_") || base == "_testmain.go" {
+			continue
+		}
+		w := &weaver{File: f, Typed: typed, vars: vars, prefix: prefix}
+		found, err := w.directives(files[i])
+		if err != nil {
+			return err
+		}
+		w.file(files[i])
+		used, directives = used || w.used, directives+found
+	}
+	if used || directives != "" {
+		_, body, _ := strings.Cut(strings.ReplaceAll(support, "_heddle", prefix), "\npackage woven")
+		p.Add("heddle_yields.go", []byte(generics+"\n"+rewrite.Generated("yields.go", 1)+"package "+typed.Package.Name()+body+directives))
+	}
+	return nil
+}
+
+// call returns the start of a call of a function of the folder woven.
+func (w *weaver) call(name string) string {
+	w.used = true
+	return " " + w.prefix + name + "("
+}
+
+func (w *weaver) file(file *ast.File) {
+	for _, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && hasPragma(fn, "//go:nosplit", "//go:norace") {
+			continue
+		}
+		ast.Inspect(decl, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.FuncDecl:
+				w.block(n.Body)
+			case *ast.FuncLit:
+				w.block(n.Body)
+			case *ast.SelectorExpr:
+				return w.Text(n.X) != "_cover_atomic_"
+			case *ast.Ident:
+				w.atomic(n)
+			}
+			return true
+		})
+	}
+	if v := w.FileVersions[file]; w.used && v != "" && version.Compare(v, "go1.18") < 0 {
+		at := w.Position(file.Package)
+		w.Insert(file.Package, fmt.Sprintf("\n%s\n//line %s:%d:1\n", generics, absolute(at.Filename), at.Line))
+	}
+}
+
+func absolute(name string) string {
+	if abs, err := filepath.Abs(name); err == nil {
+		return abs
+	}
+	return name
+}
+
+func hasPragma(fn *ast.FuncDecl, pragmas ...string) bool {
+	for _, c := range comments(fn) {
+		for _, pragma := range pragmas {
+			if strings.HasPrefix(c.Text, pragma) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func comments(fn *ast.FuncDecl) []*ast.Comment {
+	if fn.Doc == nil {
+		return nil
+	}
+	return fn.Doc.List
+}
+
+// atomic turns a use of a function of sync/atomic into one of its twin.
+func (w *weaver) atomic(id *ast.Ident) {
+	if fn, ok := w.Uses[id].(*types.Func); ok && fn.Pkg() != nil && fn.Pkg().Path() == "sync/atomic" && fn.Signature().Recv() == nil {
+		w.Replace(id.Pos(), id.End(), goroot.AtomicPrefix+id.Name)
+	}
+}
+
+const directive = "heddle:explore"
+
+// directives returns the declarations that carry the file's //heddle:explore comments into the program.
+func (w *weaver) directives(file *ast.File) (code string, err error) {
+	if !w.Contains(directive) {
+		return "", nil
+	}
+	tests := map[*ast.CommentGroup]string{}
+	for _, decl := range file.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && strings.HasPrefix(fn.Name.Name, "Test") {
+			tests[fn.Doc] = fn.Name.Name
+		} else if ok && fn.Recv == nil && fn.Name.Name == "main" {
+			tests[fn.Doc] = plan.ProgramTest
+		}
+	}
+	for _, group := range file.Comments {
+		var all []string
+		for _, c := range group.List {
+			// With a blank after the slashes it may be prose, unless it stands above a test.
+			rest, ok := strings.CutPrefix(c.Text, "//"+directive)
+			if !ok && tests[group] != "" {
+				rest, ok = strings.CutPrefix(strings.TrimSpace(c.Text[2:]), directive)
+			}
+			if !ok {
+				continue
+			}
+			if tests[group] == "" {
+				return "", fmt.Errorf("%s: //%s must stand directly above a test function or main", w.Position(c.Pos()), directive)
+			}
+			all = append(all, strings.TrimSpace(rest))
+			if _, err := plan.ReadDirective(strings.Join(all, " ")); err != nil {
+				return "", fmt.Errorf("%s: //%s: %w", w.Position(c.Pos()), directive, err)
+			}
+		}
+		if len(all) > 0 {
+			code += fmt.Sprintf("\nvar _ = %sDirective(%q, %q)\n", w.prefix, tests[group], strings.Join(all, " "))
+		}
+	}
+	return code, nil
+}

@@ -1,0 +1,237 @@
+//go:build heddle_inject
+
+package testing
+
+import (
+	"context"
+	"flag"
+	"internal/race"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	heddlehost "github.com/heddle/heddle/runtime/host"
+	heddleplan "github.com/heddle/heddle/runtime/plan"
+	heddleprocess "github.com/heddle/heddle/runtime/process"
+	heddlerecord "github.com/heddle/heddle/runtime/record"
+	heddlesched "github.com/heddle/heddle/runtime/sched"
+	heddlesearch "github.com/heddle/heddle/runtime/search"
+)
+
+// This file runs the executions of a worker, each with a fresh T.
+
+// The files in a worker's folder. A worker that is given a schedule file, by someone with a debugger, has none.
+const (
+	exploreJobFile     = "heddle.job"
+	exploreResultFile  = "heddle.result"
+	exploreOutputFile  = "heddle.output"
+	exploreEndOfOutput = "\x1fheddle: end of output\n"
+)
+
+// exploreTeardown is how long TestMain has to finish after the job.
+const exploreTeardown = 10 * time.Second
+
+// exploreMonitors is the monitor weave's part in an execution. It is nil without that weave.
+var exploreMonitors interface {
+	begin(root *T)
+	end(excused bool) []heddlerecord.Finding
+}
+
+// An exploreMachine implements heddlesearch.Machine.
+type exploreMachine struct {
+	scheduler *heddlesched.Scheduler
+	job       *heddleplan.Job
+	fn        func(*T)
+	root      T // the parent of each execution's T
+	state     *testState
+	stdout    *os.File
+	result    *os.File // nil under a debugger
+	resultFD  uintptr
+	t         *T
+	races     int
+	output    exploreOutput
+}
+
+// exploreSeen is what goroutines note about the execution. Only one runs at a time, and it is written where
+// the race detector does not look.
+var exploreSeen = &runtime.HeddleSeen
+
+// exploreOutput takes what tests log. It prints it at once for a schedule that is followed, which is
+// expected to fail. Otherwise it holds it back, for speed.
+type exploreOutput struct {
+	live *os.File
+	held []byte
+}
+
+func (o *exploreOutput) Write(p []byte) (int, error) {
+	if o.live != nil {
+		return o.live.Write(p)
+	}
+	o.held = append(o.held, p...)
+	return len(p), nil
+}
+
+func exploreWork(t *T, fn func(*T), jobFile string) {
+	m := &exploreMachine{fn: fn, stdout: os.Stdout}
+	worker := &heddlesearch.Worker{Machine: m}
+	m.scheduler = runtime.HeddleHost(worker)
+	data, err := os.ReadFile(jobFile)
+	if err == nil {
+		m.job, err = heddleplan.ParseJob(string(data))
+	}
+	if err == nil && filepath.Base(jobFile) == exploreJobFile {
+		m.result, err = os.Create(filepath.Join(filepath.Dir(jobFile), exploreResultFile))
+		m.resultFD = m.result.Fd()
+	}
+	if err != nil {
+		heddleprocess.Refuse(jobFile + ": " + err.Error())
+	}
+	m.prepare(t)
+	worker.Scheduler, worker.Job = m.scheduler, m.job
+	worker.Run()
+	m.stdout.Write(m.output.held)
+	if m.result != nil {
+		m.stdout.WriteString(exploreEndOfOutput)
+		_, now := m.Clocks()
+		runtime.HeddleDeadline(now + int64(exploreTeardown))
+	} else if failure := worker.Failure(); failure != nil {
+		io.WriteString(t.Output(), failure.Text())
+		t.Fail()
+	}
+}
+
+func (m *exploreMachine) prepare(t *T) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400) // the heap is small, and all of it garbage
+	}
+	m.state = newTestState(1<<30, newMatcher(t.tstate.match.matchFunc, m.job.Run, "-test.run", m.job.Skip))
+	m.root.w, m.root.tstate, m.root.modulePath, m.root.importPath = &m.output, m.state, t.modulePath, t.importPath
+	if m.job.Method == heddleplan.Following {
+		m.output.live = m.stdout
+		m.root.chatty = newChattyPrinter(&m.output)
+		m.root.chatty.json = false
+	}
+	if m.job.Program { // the program has the command line to itself
+		os.Args = append(os.Args[:1], flag.Args()...)
+		own := flag.NewFlagSet(os.Args[0], flag.ExitOnError)
+		flag.VisitAll(func(f *flag.Flag) {
+			if !strings.HasPrefix(f.Name, "test.") {
+				own.Var(f.Value, f.Name, f.Usage)
+			}
+		})
+		flag.CommandLine = own
+	}
+	runtime.HeddlePrinted = true
+}
+
+func (m *exploreMachine) Execute(strategy heddlesched.Strategy, seed uint64, limit int, date int64) heddlesearch.Execution {
+	if runtime.HeddlePrinted && m.result != nil {
+		runtime.HeddlePrinted = false
+		os.Truncate(filepath.Join(filepath.Dir(m.result.Name()), exploreOutputFile), 0)
+	}
+	m.output.held, m.state.running, m.races, *exploreSeen = m.output.held[:0], 1, race.Errors(), runtime.HeddleSighting{}
+	if len(m.state.match.subNames) > 0 {
+		clear(m.state.match.subNames)
+	}
+	// The root has no barrier, so Parallel returns at once.
+	t := &T{tstate: m.state}
+	t.name, t.parent, t.level, t.chatty, t.modulePath, t.importPath = m.job.Test, &m.root.common, 1, m.root.chatty, m.root.modulePath, m.root.importPath
+	t.barrier, t.signal, t.w = make(chan bool), make(chan bool, 1), indenter{&t.common}
+	t.setOutputWriter()
+	if m.t = t; exploreMonitors != nil {
+		exploreMonitors.begin(&m.root)
+	}
+	runtime.HeddleBegin(strategy, seed, limit, date)
+	m.scheduler.Program = m.job.Program
+	go tRunner(t, m.fn)
+	runtime.HeddleAwait()
+	seen := exploreSeen
+	if t.skipped && t.chatty == nil {
+		m.output.held = append(m.output.held, t.output...)
+	}
+	return heddlesearch.Execution{Failed: seen.Failed, Skipped: t.skipped, Raced: race.Errors() > m.races, Message: seen.Message, At: seen.At}
+}
+
+func (m *exploreMachine) Violations() []heddlerecord.Finding {
+	excused := m.t.skipped || exploreSeen.Failed || m.scheduler.Verdict != heddlesched.Finished
+	if m.t = nil; exploreMonitors == nil {
+		return nil
+	}
+	return exploreMonitors.end(excused)
+}
+
+func (m *exploreMachine) Clocks() (date, mono int64) { return runtime.HeddleClocks() }
+
+func (m *exploreMachine) Deadline(mono int64) { runtime.HeddleDeadline(mono) }
+
+func (m *exploreMachine) Stack(t *heddlesched.Task, pcs []uintptr) int {
+	return runtime.HeddleStack(t, pcs)
+}
+
+func (m *exploreMachine) WaitReason(t *heddlesched.Task) string { return runtime.HeddleWaitReason(t) }
+
+//go:norace
+func (m *exploreMachine) Deliver(result string) {
+	if m.result != nil {
+		runtime.HeddleWrite(m.resultFD, result)
+	}
+}
+
+var exploreRunner atomic.Pointer[string]
+
+// exploreRunnerName is callerName for tRunner, without its cost.
+func exploreRunnerName(skip int) string {
+	if exploreRunner.Load() == nil {
+		name := callerName(skip + 1)
+		exploreRunner.Store(&name)
+	}
+	return *exploreRunner.Load()
+}
+
+// exploreContext makes the context of an execution's T when it is first asked for.
+func (c *common) exploreContext() {
+	if c.level == 1 && runtime.HeddleExecution() != 0 {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.ctx == nil {
+			if c.ctx, c.cancelCtx = context.WithCancel(context.Background()); c.cleanupStarted.Load() || c.done {
+				c.cancelCtx()
+			}
+		}
+	}
+}
+
+//go:norace
+func exploreLogged(s string) {
+	if runtime.HeddleExecution() != 0 && !exploreSeen.Failed {
+		exploreSeen.Message = s
+	}
+}
+
+// exploreFailed notes the first failure of an execution, at the line that its log names.
+//
+//go:norace
+func (c *common) exploreFailed() {
+	if runtime.HeddleExecution() == 0 || exploreSeen.Failed {
+		return
+	}
+	exploreSeen.Failed, exploreSeen.Message = true, heddlesearch.Headline(exploreSeen.Message)
+	var pcs [maxStackLen]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for more := true; more; {
+		var f runtime.Frame
+		f, more = frames.Next()
+		if heddleprocess.Code.Origin(f.Function, f.File) == heddleprocess.User {
+			exploreSeen.At = heddlehost.Frame{Function: f.Function, File: f.File, Line: f.Line}
+			_, helper := c.helperNames[f.Function]
+			more = more && helper
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package plan
+
+import (
+	"github.com/heddle/heddle/runtime/record"
+	"github.com/heddle/heddle/runtime/sched"
+	"github.com/heddle/heddle/runtime/text"
+)
+
+// ScheduleVersion is the version of the format of schedule files.
+const ScheduleVersion = 1
+
+// MaxScheduleSize is the size in bytes above which a file is not read as a schedule.
+const MaxScheduleSize = 256 << 20
+
+// A Target says which test to run, and how.
+type Target struct {
+	Package, Test string
+	Program       bool     // the test stands for the package's main function
+	Built         []string // flags of the go command
+	Run, Skip     string   // the patterns that choose subtests
+	Short         bool
+	Stall         int64
+}
+
+// A Schedule is one execution of a test, as a file holds it.
+type Schedule struct {
+	Target
+	Shows record.Kind
+	Leak  string // for a leak, the go statement
+	Warm  bool   // the test runs once before, to fill its caches
+	Seed  uint64 // of random numbers and the order of maps
+	Date  int64  // of the clock at the start, in nanoseconds since 1970
+	Shape uint32
+	Runs  []sched.Run
+}
+
+func (s *Schedule) code(c *codec) {
+	version := ScheduleVersion
+	if !c.open("heddle-schedule", true) {
+		c.fail("this is no schedule file: it does not start with heddle-schedule")
+		return
+	}
+	if value(c, &version); version != ScheduleVersion {
+		c.fail("the file has format " + text.Itoa(version) + ", and this heddle reads format " + text.Itoa(ScheduleVersion))
+	}
+	c.close()
+	words(c, "package", &s.Package)
+	words(c, "test", &s.Test)
+	c.flag("program", &s.Program)
+	list(c, "built", &s.Built, func(flag *string) { last(c, flag); c.close() })
+	words(c, "only", &s.Run)
+	words(c, "skip", &s.Skip)
+	c.flag("short", &s.Short)
+	number(c, "stall", &s.Stall)
+	words(c, "shows", &s.Shows)
+	words(c, "leak", &s.Leak)
+	c.flag("warm", &s.Warm)
+	number(c, "seed", &s.Seed)
+	number(c, "date", &s.Date)
+	number(c, "shape", &s.Shape)
+	list(c, "run", &s.Runs, func(r *sched.Run) {
+		value(c, &r.Task)
+		value(c, &r.Until)
+		if value(c, &r.Lights); c.reading && c.line != "" || r.Key != (sched.Key{Task: r.Task}) {
+			value(c, &r.Case)
+			value(c, &r.Partner)
+			value(c, &r.PartnerCase)
+		}
+		c.close()
+	})
+	if !c.open("end", true) {
+		if c.finish() == nil {
+			c.fail("the file is cut short")
+		}
+		return
+	}
+	c.close()
+}
+
+// String returns the text of the schedule's file.
+func (s *Schedule) String() string {
+	var c codec
+	s.code(&c)
+	return string(c.out)
+}
+
+// ParseSchedule reads the text of a schedule file.
+func ParseSchedule(file string) (*Schedule, error) {
+	c, s := newReader(file), new(Schedule)
+	if s.code(c); c.finish() == nil && (s.Package == "" || s.Test == "") {
+		return nil, Error("the file names no package or no test")
+	}
+	return s, c.err
+}
+
+// Extension ends the name of a schedule file.
+const Extension = ".schedule"
+
+// FileName returns the path of the schedule below the folder of stored state. A later run that finds the
+// same fault uses the same name.
+func (s *Schedule) FileName() string {
+	name := "schedules/" + safe(s.Package) + "/" + safe(s.Test) + "-" + string(s.Shows)
+	if s.Leak != "" {
+		name += "-" + text.Itoa(int(hash(s.Leak)%10000))
+	}
+	return name + Extension
+}
+
+func safe(name string) string {
+	b := []byte(name)
+	for i, c := range b {
+		if c < 0x80 && !text.Contains("abcdefghijklmnopqrstuvwxyz0123456789-_./", text.Lower(name[i:i+1])) {
+			b[i] = '_'
+		}
+	}
+	return string(b)
+}
+
+func hash(s string) (h uint64) {
+	for _, c := range []byte(s) {
+		h = sched.Mix(h + uint64(c))
+	}
+	return h
+}

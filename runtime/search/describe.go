@@ -1,0 +1,298 @@
+package search
+
+import (
+	"github.com/heddle/heddle/runtime/plan"
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+	"github.com/heddle/heddle/runtime/process"
+	"github.com/heddle/heddle/runtime/record"
+	"github.com/heddle/heddle/runtime/sched"
+	"github.com/heddle/heddle/runtime/text"
+)
+
+// This file puts into words what a worker sees.
+
+// nearest returns the innermost frame of the user's code, or else of a dependency, or else of a package of
+// the standard library that is no primitive.
+func nearest(pcs []uintptr) (best host.Frame) {
+	var frames [8]host.Frame
+	rank := 0
+	for _, pc := range pcs {
+		for _, f := range frames[:host.Frames(pc, frames[:])] {
+			r := 2 * int(process.Code.Origin(f.Function, f.File))
+			if r == 2*int(process.User) && !text.HasSuffix(f.File, "_testmain.go") {
+				return f
+			}
+			for _, plumbing := range [...]string{"runtime.", "sync.", "sync/atomic.", "testing.", "internal/", "main.main"} {
+				if text.HasPrefix(f.Function, plumbing) {
+					r = min(r, 1)
+				}
+			}
+			if r > rank {
+				best, rank = f, r
+			}
+		}
+	}
+	return best
+}
+
+// where returns the place of a task in the code that its author knows best.
+func (w *Worker) where(t *sched.Task) host.Frame {
+	var pcs [48]uintptr
+	n := w.Machine.Stack(t, pcs[:len(pcs)-1])
+	pcs[n] = t.Born
+	return nearest(pcs[:n+1])
+}
+
+func finding(kind record.Kind, at host.Frame, message string) record.Finding {
+	return record.Finding{Kind: kind, File: process.Code.Show(at.File), Line: at.Line, Function: at.Function, Message: message}
+}
+
+func position(f host.Frame) string { return process.Code.Show(f.File) + ":" + text.Itoa(f.Line) }
+
+// label names a goroutine as the columns of a story do.
+func (w *Worker) label(t *sched.Task) string {
+	if w.narrator != nil {
+		return laneName(w.narrator.lane(t))
+	} else if t == w.Scheduler.Main {
+		return laneName(0)
+	}
+	return laneName(t.Index)
+}
+
+func laneName(lane int) string {
+	if lane == 0 {
+		return "test"
+	}
+	return "g" + text.Itoa(lane)
+}
+
+func isBlocked(t *sched.Task) bool {
+	k := t.Op.Kind
+	return !t.Spinning() && (t.Parked() || t.Away() || k == sched.Comm && !t.Op.Polls || k.Needs() != 0 || k == sched.Signalled || k == sched.Join)
+}
+
+// doing says what a task that gets nowhere is at.
+func (w *Worker) doing(t *sched.Task) string {
+	if t.Away() {
+		return "is in a system call"
+	} else if !isBlocked(t) {
+		return "loops"
+	}
+	var object string
+	switch op := &t.Op; {
+	case op.Kind == sched.Comm && len(op.Cases) == 0:
+		return "waits on a nil channel or an empty select"
+	case op.Kind == sched.Comm && len(op.Cases) > 1:
+		return "waits in a select"
+	case op.Kind == sched.Comm && op.Cases[0].Send:
+		return "waits to send"
+	case op.Kind == sched.Comm:
+		return "waits to receive"
+	case op.Kind == sched.Lock:
+		object = "a sync.Mutex"
+	case op.Kind == sched.WLock:
+		object = "a sync.RWMutex"
+	case op.Kind == sched.RLock:
+		object = "a read lock"
+	case op.Kind == sched.Once:
+		object = "a sync.Once"
+	case op.Kind == sched.Wait:
+		object = "a sync.WaitGroup, whose counter is " + text.Itoa(int(sched.Counter(op.Object)))
+	case op.Kind == sched.Signalled:
+		object = "a signal of a sync.Cond"
+	case op.Kind == sched.Join:
+		object = "the end of synctest.Test"
+	default:
+		return "waits (" + w.Machine.WaitReason(t) + ")"
+	}
+	if w.narrator != nil {
+		object += w.narrator.holders(t.Op.Object)
+	}
+	return "waits for " + object
+}
+
+// maxListed bounds the goroutines that a finding lists.
+const maxListed = 12
+
+func (w *Worker) trail(tasks []*sched.Task) (steps []record.Step) {
+	for i, t := range tasks {
+		at := w.where(t)
+		step := record.Step{File: process.Code.Show(at.File), Line: at.Line, What: w.label(t) + " " + w.doing(t)}
+		if t != w.Scheduler.Main && !t.Test {
+			step.What += "; started at " + position(nearest([]uintptr{t.Born}))
+		}
+		if i == maxListed {
+			step.What = "and " + text.Itoa(len(tasks)-i) + " more goroutines"
+			return append(steps, step)
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// describeStandstill describes an execution whose test has not returned. It blames the innermost test.
+func (w *Worker) describeStandstill() record.Finding {
+	s := w.Scheduler
+	tasks, blamed := s.Survivors(), s.Main
+	for _, t := range tasks {
+		if t.Test {
+			blamed = t
+		}
+	}
+	kind, message := record.Deadlock, "the test "+w.doing(blamed)+", for ever"
+	if s.Verdict != sched.Deadlock {
+		for _, t := range tasks {
+			if isBlocked(blamed) && !isBlocked(t) || t.Spinning() && !blamed.Spinning() {
+				blamed = t
+			}
+		}
+		kind, message = record.Livelock, "the test never ends, and a goroutine loops for ever"
+	}
+	if s.Expired {
+		message = "the test has not ended after " + plan.Duration(w.Job.Hang)
+	}
+	f := finding(kind, w.where(blamed), message)
+	f.Trail = w.trail(tasks)
+	return f
+}
+
+func (w *Worker) describeLeak(leaked []*sched.Task) record.Finding {
+	t := leaked[0]
+	f := finding(record.Leak, w.where(t), "a goroutine "+w.doing(t)+" for ever, after the test has returned")
+	if !isBlocked(t) || t.Steps > loopSteps {
+		f.Message = "a goroutine loops for ever, after the test has returned"
+	}
+	f.Trail = w.trail(leaked)
+	return f
+}
+
+// loopSteps is the number of steps above which a goroutine that is left waiting is said to loop.
+const loopSteps = 1000
+
+// A narrator keeps the story of an execution, and who holds which lock.
+type narrator struct {
+	worker *Worker
+	lanes  []sched.Name
+	rows   []plan.Row
+	holds  []hold
+}
+
+type hold struct {
+	object unsafe.Pointer
+	task   *sched.Task
+	lane   int
+	site   uintptr
+	waits  bool // a writer that holds off new readers
+}
+
+// lane numbers goroutines in the order in which they appear. Timers have lane -1.
+func (n *narrator) lane(t *sched.Task) int {
+	if t.Timer {
+		return -1
+	}
+	if len(n.lanes) == 0 {
+		n.lanes = append(n.lanes, n.worker.Scheduler.Main.Name)
+	}
+	for i, name := range n.lanes {
+		if name == t.Name {
+			return i
+		}
+	}
+	n.lanes = append(n.lanes, t.Name)
+	return len(n.lanes) - 1
+}
+
+// Saw implements [sched.Witness].
+func (n *narrator) Saw(s *sched.Scheduler, m *sched.Move) {
+	t := m.Task
+	n.track(s, m)
+	if s.Steps < n.worker.Job.NarrateFrom || t.Op.Kind == sched.Resume || m.Case == sched.Park {
+		return
+	}
+	s.Lease = 0
+	if n.tell(t, m.Case); m.Partner != nil {
+		n.tell(m.Partner, m.PartnerCase)
+	}
+}
+
+func (n *narrator) tell(t *sched.Task, chosen int32) {
+	what := t.Op.Kind.String()
+	switch {
+	case chosen == sched.Announce:
+		what = "wait for the readers"
+	case t.Op.Kind == sched.Fire && !t.Timer:
+		what = "wake"
+	case t.Op.Kind != sched.Comm:
+	case chosen == sched.Default:
+		what = "default"
+	case t.Op.Cases[chosen].Send:
+		what = "send"
+	default:
+		what = "receive"
+	}
+	at := n.worker.where(t)
+	if text.HasPrefix(at.Function, "testing.") {
+		return
+	}
+	row := plan.Row{Lane: n.lane(t), File: at.File, Line: at.Line, What: what}
+	if k := len(n.rows) - 1; k >= 0 && n.rows[k].Lane == row.Lane && n.rows[k].File == row.File && n.rows[k].Line == row.Line {
+		if last := &n.rows[k].What; !text.Contains(*last, what) && len(*last) < 20 {
+			*last += ", " + what
+		}
+		return
+	}
+	n.rows = append(n.rows, row)
+}
+
+func (n *narrator) track(s *sched.Scheduler, m *sched.Move) {
+	t := m.Task
+	switch op := &t.Op; op.Kind {
+	case sched.TryLock, sched.TryRLock:
+		if state := s.World.State(op.Sort(), op.Object); state&sched.CanTake == 0 && (op.Kind == sched.TryLock || state == 0) {
+			return
+		}
+		fallthrough
+	case sched.Lock, sched.RLock, sched.WLock, sched.Once:
+		if op.Kind != sched.Once || s.World.State(sched.OnceDone, op.Object) == 0 {
+			n.holds = append(n.holds, hold{op.Object, t, n.lane(t), op.Site, m.Case == sched.Announce})
+		}
+	case sched.WAcquire:
+		if i := n.find(t); i >= 0 {
+			n.holds[i].waits = false
+		}
+	case sched.Unlock, sched.RUnlock, sched.OnceDone:
+		if i := n.find(t); i >= 0 {
+			n.holds = append(n.holds[:i], n.holds[i+1:]...)
+		}
+	}
+}
+
+// find returns the position of t's hold on the object of its operation, or of another's, or -1.
+func (n *narrator) find(t *sched.Task) int {
+	found := -1
+	for i, h := range n.holds {
+		if h.object == t.Op.Object && (found < 0 || h.task == t) {
+			found = i
+		}
+	}
+	return found
+}
+
+func (n *narrator) holders(object unsafe.Pointer) (words string) {
+	for _, h := range n.holds {
+		if h.object != object {
+			continue
+		}
+		verb := " held by "
+		if h.waits {
+			verb = " claimed by "
+		}
+		if words != "" {
+			verb = " and" + verb
+		}
+		words += verb + laneName(h.lane) + " (" + position(nearest([]uintptr{h.site})) + ")"
+	}
+	return words
+}

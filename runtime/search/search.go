@@ -1,0 +1,337 @@
+// Package search explores the schedules of one test, in many processes.
+//
+// The test binary that the go command starts is the supervisor. It runs no test itself: [Explore] plans
+// the search and has a [Launcher] start copies of the binary, each with one [Job] for a [Worker]. So a crash
+// or a hang loses nothing but one process, memory stays flat, and what is reported has been seen to recur
+// in a new process.
+package search
+
+import (
+	"github.com/heddle/heddle/runtime/dpor"
+	"github.com/heddle/heddle/runtime/plan"
+	"github.com/heddle/heddle/runtime/record"
+	"github.com/heddle/heddle/runtime/sched"
+)
+
+// A Launcher starts workers.
+type Launcher interface {
+	// Run carries out the jobs side by side. Once one has failed it may stop the later ones, whose results are then nil.
+	Run(jobs []*plan.Job) []*plan.Result
+	// PassesPlain reports whether the test passes on the ordinary scheduler within some time.
+	PassesPlain(limit int64) bool
+	// Source returns a line of a source file, or "".
+	Source(file string, line int) string
+	// Now reads the monotonic clock.
+	Now() int64
+	// Progress is told from time to time how many executions there have been.
+	Progress(executions int)
+}
+
+// An Outcome is the result of searching one test.
+type Outcome struct {
+	Executions int
+	Elapsed    int64 // without what it took to confirm and minimise findings
+	Exhaustive bool
+	Verdict    string
+	Skipped    bool
+	Unchecked  bool   // heddle could not do its job; the verdict says why
+	Output     string // of a test that was skipped or could not be checked
+	Findings   []Found
+}
+
+// Found is a finding with the schedule that shows it, if there is one.
+type Found struct {
+	record.Finding
+	Schedule *plan.Schedule
+}
+
+// How a budget is spent. The mix samples first, since most faults show early, then tries to search all
+// schedules, and samples again with what is left.
+const (
+	openingExecutions = 2000
+	openingShare      = 10 // the divisors of the budget
+	walkShare         = 4
+	coldShare         = 4
+	unboundedOpening  = 300 * sched.Millisecond
+
+	firstSlice = 50 * sched.Millisecond // of one worker process
+	lastSlice  = 2 * sched.Second
+	batch      = 64 // paths for one worker
+)
+
+type explorer struct {
+	Launcher
+	plan.Settings
+	target plan.Target
+	Outcome
+
+	stopped    bool
+	isolated   bool // every execution needs a new process
+	stateful   bool // the first execution in a process differs from later ones
+	choiceless bool
+	doubts     sched.Doubts
+	longest    int
+	overhead   int64 // what it takes to start a worker
+	next       int   // the number of the next sample
+	sites      []plan.Site
+	leaks      []*plan.Result // of the sites that have leaked in every execution so far
+	stray      *plan.Result   // a failure that did not recur
+	walked     walked
+}
+
+// walked is the state of the exhaustive search.
+type walked struct {
+	classes  int
+	covered  float64
+	tried    bool
+	complete bool
+	diverged bool
+}
+
+// Explore searches the schedules of a test. It first tries those that were saved as regression tests.
+func Explore(l Launcher, s plan.Settings, target plan.Target, saved []*plan.Schedule) Outcome {
+	target.Stall = s.Stall
+	e := &explorer{Launcher: l, Settings: s, target: target, isolated: target.Program}
+	for _, schedule := range saved {
+		if r := e.follow(schedule); r.Failed() && !e.stopped {
+			e.Outcome.Executions++
+			e.report(r, record.Error, "")
+		}
+	}
+	share := func(divisor int64, unbounded int64) int64 {
+		if e.Budget == 0 {
+			return e.Elapsed + unbounded
+		}
+		return e.Elapsed + e.Budget/divisor
+	}
+	if s.Strategy == plan.Exhaustive {
+		e.walk(e.Budget)
+	} else if s.Strategy == plan.Mix {
+		e.open(share)
+	}
+	if e.stateful && !e.isolated && s.Strategy != plan.Exhaustive {
+		e.isolated = true
+		e.sample(share(coldShare, plan.DefaultBudget/coldShare), e.Settings.Executions/coldShare+1)
+		e.isolated = false
+	}
+	if s.Strategy != plan.Exhaustive || e.walked.diverged {
+		e.sample(e.Budget, 0)
+	}
+	e.conclude()
+	return e.Outcome
+}
+
+// open is the start of the mix. A few samples come first, so that a small test is verified at little cost.
+func (e *explorer) open(share func(divisor, unbounded int64) int64) {
+	e.sample(share(openingShare, unboundedOpening), openingExecutions/10)
+	if e.doubts == 0 && e.longest < 5000 {
+		e.walk(share(walkShare, plan.DefaultBudget/walkShare))
+	}
+	if e.walked.covered > 0.3 && !e.walked.diverged {
+		e.sample(share(openingShare, unboundedOpening), openingExecutions)
+	}
+}
+
+// room returns how many more executions there may be before a time, 0 for any number, and whether there may be one.
+func (e *explorer) room(until int64) (n int, ok bool) {
+	if e.stopped || until != 0 && e.Elapsed >= until || e.Budget != 0 && e.Elapsed >= e.Budget {
+		return 0, false
+	}
+	if limit := e.Settings.Executions; limit != 0 {
+		return limit - e.Outcome.Executions, e.Outcome.Executions < limit
+	}
+	return 0, true
+}
+
+func (e *explorer) job(method plan.Method) *plan.Job {
+	return &plan.Job{Schedule: plan.Schedule{Target: e.target, Seed: e.Seed}, Method: method, Hang: e.Hang, Longest: e.longest, Sites: e.sites}
+}
+
+// jobs returns the jobs of one round, which share out the executions that there is room for.
+func (e *explorer) jobs(method plan.Method, workers, room int, slice, until int64) (jobs []*plan.Job) {
+	if slice = max(slice, 5*e.overhead); until != 0 {
+		slice = max(min(slice, until-e.Elapsed), 1)
+	}
+	if room != 0 {
+		workers = min(workers, room)
+	}
+	for i := range workers {
+		j := e.job(method)
+		j.Time, j.Vigilant, j.Count = slice, true, (room+workers-1-i)/workers
+		if e.isolated {
+			j.Count = 1
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs
+}
+
+// round runs jobs, and accounts for the time.
+func (e *explorer) round(jobs []*plan.Job) []*plan.Result {
+	began := e.Now()
+	results := e.Run(jobs)
+	took, worked := e.Now()-began, int64(0)
+	for _, r := range results {
+		if r != nil {
+			worked = max(worked, r.Elapsed)
+		}
+	}
+	if e.overhead = max(took-worked, 0); jobs[0].Count == 1 {
+		worked = took
+	}
+	e.Elapsed += max(worked, 1)
+	return results
+}
+
+// sample takes samples until a time, and at most so many if most is not 0.
+func (e *explorer) sample(until int64, most int) {
+	limit := e.Outcome.Executions + most
+	for slice := firstSlice; most == 0 || e.Outcome.Executions < limit; slice = min(4*slice, lastSlice) {
+		room, ok := e.room(until)
+		if !ok {
+			return
+		}
+		if most != 0 && (room == 0 || room > limit-e.Outcome.Executions) {
+			room = limit - e.Outcome.Executions
+		}
+		workers := e.Workers
+		if e.next == 0 {
+			workers = 1
+		}
+		jobs := e.jobs(plan.Sampling, workers, room, slice, until)
+		for i, j := range jobs {
+			if j.First, j.Stride = e.next+i, len(jobs); e.Strategy != plan.Mix && e.Strategy != plan.Exhaustive {
+				j.Strategy = e.Strategy
+			}
+		}
+		for i, r := range e.round(jobs) {
+			if r != nil && !e.stopped {
+				e.next = max(e.next, jobs[i].First+max(r.Executions-1, 0)*len(jobs)+1)
+				e.stateful = e.stateful || r.Diverged
+				e.absorb(r)
+			}
+		}
+	}
+}
+
+// walk searches all schedules until a time. A test that keeps state between executions gets a new process
+// for each.
+func (e *explorer) walk(until int64) {
+	isolated := e.isolated
+	e.isolated = isolated || e.stateful
+	for before := e.Outcome.Executions; e.walkOnce(until); {
+		e.Outcome.Executions, isolated = before, isolated || e.isolated && !e.stateful
+		e.isolated = true
+	}
+	e.isolated = isolated
+	e.stopped = e.stopped || e.walked.complete && (e.doubts == 0 || e.Strategy == plan.Exhaustive)
+}
+
+// walkOnce reports whether the walk must start again, with a process for each execution.
+func (e *explorer) walkOnce(until int64) (again bool) {
+	var tree dpor.Tree
+	e.walked = walked{tried: !e.stopped}
+	divided := e.Shards == 0 || e.Strategy != plan.Exhaustive
+	for slice := firstSlice; ; slice = min(2*slice, lastSlice/2) {
+		open := tree.Open()
+		if !divided && (open == 0 || open >= 16*e.Shards || e.walked.classes >= 16*e.Shards) {
+			tree.Keep(e.Shard, e.Shards)
+			if open, divided = tree.Open(), true; e.Shard > 0 {
+				e.Outcome.Executions, e.walked.classes = 0, 0
+			}
+		}
+		e.walked.covered, e.walked.complete = tree.Covered(), open == 0
+		room, ok := e.room(until)
+		if open == 0 || !ok {
+			return false
+		}
+		jobs := e.assign(&tree, e.jobs(plan.Reducing, min(e.Workers, open), room, slice, until), divided)
+		wasIsolated := e.isolated
+		for i, r := range e.round(jobs) {
+			if r == nil || e.stopped {
+				continue
+			}
+			e.walked.classes += r.Executions
+			e.absorb(r)
+			if e.isolated != wasIsolated || r.Diverged && !e.stopped {
+				e.stateful = e.stateful || e.isolated == wasIsolated
+				e.walked.diverged = wasIsolated
+				return !wasIsolated
+			}
+			for k, path := range jobs[i].Paths {
+				if k < len(r.Paths) {
+					path = r.Paths[k]
+				}
+				tree.Give(path, k < len(r.Paths))
+			}
+		}
+	}
+}
+
+// assign gives open branches to the jobs. Until the tree is divided among shards, all of them must grow it
+// in the same way, which is one execution at a time.
+func (e *explorer) assign(tree *dpor.Tree, jobs []*plan.Job, divided bool) []*plan.Job {
+	if !divided {
+		jobs, jobs[0].Count = jobs[:1], 1
+	}
+	each := batch
+	if e.isolated {
+		each = 1
+	}
+	var paths []dpor.Path
+	if divided {
+		paths = tree.Take(len(jobs)*each, true)
+	} else {
+		paths = tree.Take(1, false)
+	}
+	jobs = jobs[:min(len(jobs), len(paths))]
+	for i, path := range paths {
+		j := jobs[i%len(jobs)]
+		if j.Paths = append(j.Paths, path); e.Preemptions >= 0 {
+			j.Method, j.Bound = plan.Bounding, e.Preemptions
+		}
+	}
+	return jobs
+}
+
+// absorb takes in the result of a job of the search.
+func (e *explorer) absorb(r *plan.Result) {
+	earlier := e.Outcome.Executions + r.Executions + r.Redundant - 1
+	e.Outcome.Executions += r.Executions
+	e.doubts |= r.Doubts
+	e.longest = max(e.longest, r.Longest)
+	e.Progress(e.Outcome.Executions)
+	for _, f := range r.Warnings {
+		e.add(Found{Finding: f})
+	}
+	switch {
+	case r.Lost:
+		e.giveUp("the test's process ended without a result", r.Output)
+	case r.Failed():
+		e.confirm(r)
+	case r.Spared != "":
+		e.reportLeak(r.Spared)
+	case len(r.Sites) > 0:
+		e.classify(r, earlier > 0)
+	}
+	if r.Choiceless && !r.Failed() {
+		e.choiceless, e.stopped = true, true
+		if e.Skipped = r.Skipped; r.Skipped {
+			e.Output = r.Output
+		}
+	}
+}
+
+func (e *explorer) giveUp(why, output string) {
+	e.stopped, e.Unchecked, e.Verdict, e.Output = true, true, "not checked: "+why, tidyOutput(output)
+}
+
+func (e *explorer) add(f Found) {
+	for i := range e.Findings {
+		if sameFault(&e.Findings[i].Finding, &f.Finding) {
+			return
+		}
+	}
+	f.Package, f.Test, f.Count = e.target.Package, e.target.Test, 1
+	e.Findings = append(e.Findings, f)
+}

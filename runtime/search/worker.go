@@ -1,0 +1,318 @@
+package search
+
+import (
+	"github.com/heddle/heddle/runtime/dpor"
+	"github.com/heddle/heddle/runtime/host"
+	"github.com/heddle/heddle/runtime/plan"
+	"github.com/heddle/heddle/runtime/record"
+	"github.com/heddle/heddle/runtime/sched"
+	"github.com/heddle/heddle/runtime/strategy"
+	"github.com/heddle/heddle/runtime/text"
+)
+
+// A Machine runs a test in a worker process.
+type Machine interface {
+	// Execute runs the test once, until the scheduler has its verdict.
+	Execute(strategy sched.Strategy, seed uint64, limit int, date int64) Execution
+	// Violations returns what the monitors have found in the execution that has just ended.
+	Violations() []record.Finding
+	// Clocks returns the real date and the real monotonic time.
+	Clocks() (date, mono int64)
+	// Deadline sets the real time at which the next execution expires, or none.
+	Deadline(mono int64)
+	// Stack stores the return addresses of a goroutine.
+	Stack(t *sched.Task, pcs []uintptr) int
+	// WaitReason says what a goroutine waits for.
+	WaitReason(t *sched.Task) string
+	// Deliver hands over the result. It must work while the process crashes.
+	Deliver(result string)
+}
+
+// An Execution is what package testing knows about one run of a test.
+type Execution struct {
+	Failed, Skipped, Raced bool
+	Message                string // the last that was logged before the first failure
+	At                     host.Frame
+}
+
+// A Worker carries out one job. It stops at the first failure, after which its process is not to be trusted.
+type Worker struct {
+	Machine   Machine
+	Scheduler *sched.Scheduler
+	Job       *plan.Job
+
+	result    plan.Result
+	follow    strategy.Follow
+	began     int64
+	now, date int64
+	started   int // executions
+	abandoned int
+	names     []siteName
+	narrator  *narrator
+	walk      dpor.Walk
+}
+
+// maxAbandoned is the number of leaked goroutines at which a worker makes way for a new one.
+const maxAbandoned = 10_000
+
+// An execution is cut off when it has taken stepFactor times the steps of the longest that ended, and at
+// least minStepLimit. Until one has ended, only real time limits it.
+const (
+	stepFactor   = 50
+	minStepLimit = 2_000_000
+	noStepLimit  = 1 << 28
+)
+
+// Run carries out the job and delivers the result.
+func (w *Worker) Run() {
+	w.Scheduler.Stall = w.Job.Stall
+	w.result.Target, w.result.Longest = w.Job.Target, w.Job.Longest
+	w.date, w.began = w.Machine.Clocks()
+	w.now = w.began
+	switch w.Job.Method {
+	case plan.Following:
+		w.repeat()
+	case plan.Sampling:
+		w.sample()
+	case plan.Reducing:
+		w.search(new(dpor.Search))
+	case plan.Bounding:
+		w.search(&dpor.Bounded{Preemptions: w.Job.Bound})
+	}
+	w.deliver()
+	for _, t := range w.Scheduler.Survivors() {
+		if w.result.Failed() {
+			w.Scheduler.Abandon(t)
+		}
+	}
+}
+
+// Failure returns how the last execution failed, or nil.
+func (w *Worker) Failure() *record.Finding {
+	if !w.result.Failed() {
+		return nil
+	}
+	return &w.result.Failure
+}
+
+// more reports whether the job has room for another execution.
+func (w *Worker) more() bool {
+	j := w.Job
+	return w.started == 0 || (j.Count == 0 || w.result.Executions+w.result.Redundant < j.Count) &&
+		(j.Time == 0 || w.now-w.began < j.Time) && w.abandoned < maxAbandoned && w.Scheduler.Now < 1<<61
+}
+
+func (w *Worker) run(st sched.Strategy, seed uint64, date int64) Execution {
+	limit := noStepLimit
+	if w.result.Longest > 0 {
+		limit = min(max(minStepLimit, w.result.Longest*stepFactor), noStepLimit)
+	}
+	if w.Job.Hang != 0 {
+		w.Machine.Deadline(w.now + w.Job.Hang)
+	}
+	w.result.Seed, w.result.Date, w.result.Warm = seed, date, w.started > 0
+	w.started++
+	e := w.Machine.Execute(st, seed, limit, date)
+	w.Machine.Deadline(0)
+	w.date, w.now = w.Machine.Clocks()
+	return e
+}
+
+// judge looks at the execution that has ended, and reports whether the job may go on.
+func (w *Worker) judge(e Execution) bool {
+	s, r := w.Scheduler, &w.result
+	r.Doubts |= s.Doubts
+	for _, f := range w.Machine.Violations() {
+		if !f.Fails() {
+			r.Warnings = addDistinct(r.Warnings, f)
+		} else if !r.Failed() {
+			r.Failure = f
+		}
+	}
+	switch {
+	case e.Raced:
+		r.Failure = record.Finding{Kind: record.Race, Message: "data race"}
+	case r.Failed():
+	case e.Failed:
+		r.Failure = finding(record.Assertion, e.At, e.Message)
+	case s.Verdict != sched.Finished:
+		r.Failure, r.Expired = w.describeStandstill(), s.Expired
+	default:
+		r.Longest, r.Skipped = max(r.Longest, s.Steps), e.Skipped
+		return w.reviewSurvivors(e.Skipped) && (!e.Skipped || s.Choices > 0)
+	}
+	return false
+}
+
+func addDistinct(findings []record.Finding, f record.Finding) []record.Finding {
+	for i := range findings {
+		if sameFault(&findings[i], &f) {
+			return findings
+		}
+	}
+	return append(findings, f)
+}
+
+func sameFault(a, b *record.Finding) bool {
+	return a.Kind == b.Kind && a.Spec == b.Spec && a.File == b.File && a.Line == b.Line
+}
+
+func (w *Worker) repeat() {
+	j := w.Job
+	if j.Warm && !w.judge(w.run(new(sched.InOrder), j.Seed, j.Date)) && w.result.Failure.Kind != record.Leak {
+		return
+	}
+	w.result.Failure = record.Finding{}
+	if j.Narrate {
+		w.narrator = &narrator{worker: w}
+		w.Scheduler.Witness = w.narrator
+	}
+	// The sites of the job are those to count: how many goroutines each has, and had half way.
+	var counts [][]plan.Site
+	for w.follow.Runs = j.Runs; ; {
+		e := w.run(&w.follow, j.Seed, j.Date)
+		w.result.Executions++
+		w.result.Fits = w.follow.Fits() && w.Scheduler.Shape == j.Shape
+		if !w.judge(e) || j.Count <= 1 {
+			return
+		}
+		if counts = append(counts, w.census()); len(counts) >= minRepeats && !w.more() {
+			break
+		}
+	}
+	w.result.Sites = counts[len(counts)-1]
+	for i, earlier := range counts[len(counts)/2-1] {
+		w.result.Sites[i].Before = earlier.Count
+	}
+}
+
+const minRepeats = 2
+
+// sample runs the samples with the job's numbers. Number 0 is the schedule with no preemption, and number 1
+// is the same again, to see whether the test keeps state.
+func (w *Worker) sample() {
+	var samplers []strategy.Sampler
+	for _, s := range strategy.Samplers() {
+		if w.Job.Strategy == "" || s.Name == w.Job.Strategy {
+			samplers = append(samplers, s)
+		}
+	}
+	var first signature
+	for n := w.Job.First; w.more(); n += w.Job.Stride {
+		seed := sched.Mix(sched.Mix(w.Job.Seed) + uint64(n))
+		st := samplers[sched.Mix(uint64(n))%uint64(len(samplers))].Strategy
+		if n < 2 {
+			st, seed = new(sched.InOrder), w.Job.Seed
+		}
+		e := w.run(st, seed, w.date)
+		if w.result.Executions++; n == 0 {
+			first, w.result.Choiceless = w.signature(), w.Scheduler.Choices == 0
+		} else if n == 1 && w.started == 2 {
+			w.result.Diverged = first != w.signature()
+		}
+		if !w.judge(e) || w.result.Choiceless {
+			return
+		}
+	}
+}
+
+type signature struct {
+	shape uint32
+	steps int
+}
+
+func (w *Worker) signature() signature { return signature{w.Scheduler.Shape, w.Scheduler.Steps} }
+
+func (w *Worker) search(walk dpor.Walk) {
+	for _, path := range w.Job.Paths {
+		if !w.more() {
+			return
+		}
+		walk.Start(path)
+		w.walk = walk
+		goOn := w.walkOn(len(path) == 0)
+		w.result.Paths, w.walk = append(w.result.Paths, walk.Path()), nil
+		if !goOn {
+			return
+		}
+	}
+}
+
+func (w *Worker) walkOn(fromRoot bool) bool {
+	for r := &w.result; ; fromRoot = false {
+		e := w.run(w.walk, w.Job.Seed, w.date)
+		outcome := w.walk.End(w.Scheduler)
+		if outcome == dpor.Redundant {
+			r.Redundant++
+		} else {
+			r.Executions++
+		}
+		r.Choiceless = fromRoot && w.Scheduler.Choices == 0
+		if r.Diverged = outcome == dpor.Diverged; !w.judge(e) || r.Diverged {
+			return false
+		}
+		if fromRoot && !r.Choiceless && w.Job.Count != 1 && !w.repeats() || !w.more() {
+			return false
+		}
+		if !w.walk.Advance() {
+			return true
+		}
+	}
+}
+
+// repeats runs the last schedule again, and reports whether the test did the same.
+func (w *Worker) repeats() bool {
+	before := w.signature()
+	w.follow.Runs = append([]sched.Run(nil), w.Scheduler.Runs...)
+	e := w.run(&w.follow, w.Job.Seed, w.date)
+	after := w.signature()
+	w.result.Diverged = after.shape != before.shape || after.steps != before.steps && w.Scheduler.Doubts&sched.TooLong == 0
+	return w.judge(e) && !w.result.Diverged
+}
+
+func (w *Worker) deliver() {
+	s, r := w.Scheduler, &w.result
+	_, now := w.Machine.Clocks()
+	r.Elapsed, r.Steps, r.Preemptions, r.Shape = now-w.began, s.Steps, s.Preemptions, s.Shape
+	if r.Doubts |= s.Doubts; r.Failed() {
+		r.Shows, r.Failure.Severity = r.Failure.Kind, record.Error
+	}
+	if r.Failed() || len(r.Sites) > 0 {
+		r.Runs = s.Runs[:min(len(s.Runs), maxRuns)]
+		for i := range r.Runs {
+			if r.Runs[i].Preempted {
+				r.Preempted = append(r.Preempted, i)
+			}
+		}
+	}
+	if w.narrator != nil {
+		r.Story = w.narrator.rows
+	}
+	w.Machine.Deliver(r.String())
+}
+
+// maxRuns bounds a schedule. One that is longer is of an execution that does not end.
+const maxRuns = 500_000
+
+// Crashed delivers the result of a process that a panic or a fatal error is ending.
+func (w *Worker) Crashed() { w.abort(record.Panic, "panic") }
+
+// Exited delivers the result of a process that calls os.Exit.
+func (w *Worker) Exited(code int) {
+	w.abort(record.Assertion, "the process exits with status "+text.Itoa(code))
+}
+
+// Hung delivers the result of a process whose running task comes to no yield point.
+func (w *Worker) Hung() {
+	w.result.Expired = true
+	w.abort(record.Livelock, "a goroutine runs on without touching anything that it shares")
+}
+
+func (w *Worker) abort(kind record.Kind, message string) {
+	w.result.Executions++
+	w.result.Failure = finding(kind, w.where(w.Scheduler.Current), message)
+	if n := len(w.Scheduler.Runs); n > 0 {
+		w.Scheduler.Runs[n-1].Lights = sched.AllLights
+	}
+	w.deliver()
+}
