@@ -63,7 +63,8 @@ func (x *Search) Pick(s *sched.Scheduler, moves []sched.Move) int {
 	x.keepAsleep(moves)
 	level, take := -1, -1
 	if len(moves) > 1 && x.depth < x.replayed {
-		level, take = x.depth, x.replay(moves)
+		level = x.depth
+		take = x.replay(moves)
 	} else if take = x.choose(s, moves); take < 0 {
 		x.blocked = true
 		x.probe(s)

@@ -36,6 +36,10 @@ func (e *explorer) recur(r *plan.Result, warm bool) *plan.Result {
 // confirm reports a failure, unless it comes from running the test more than once in a process.
 func (e *explorer) confirm(r *plan.Result) {
 	explain(r)
+	if at := ownFault(r.Output); at != "" {
+		e.giveUp("heddle's scheduler has crashed at "+at+". This is a fault in heddle; please report it", "")
+		return
+	}
 	if r.Expired {
 		if e.longest == 0 && e.PassesPlain(e.Hang) {
 			e.giveUp("one execution takes more than "+plan.Duration(e.Hang)+" under heddle's scheduler; raise hang, or opt out with //heddle:explore off", "")

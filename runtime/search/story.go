@@ -110,6 +110,15 @@ func tidyOutput(output string) string {
 	return out
 }
 
+// ownFault returns the place at which heddle itself has crashed on the system stack, or "".
+func ownFault(output string) string {
+	_, stack, _ := text.Cut(output, "\nruntime stack:\n")
+	stack, _, _ = text.Cut(stack, "\n\n")
+	_, place, _ := text.Cut(stack, record.Generated+"/")
+	place, _, _ = text.Cut(place, " ")
+	return place
+}
+
 // explain completes a failure with what only the Go runtime's own report says.
 func explain(r *plan.Result) {
 	switch all := lines(r.Output); r.Failure.Kind {

@@ -203,6 +203,8 @@ func exploreAdopt(newg *g) bool {
 }
 
 // exploreGo notes the site of a go statement.
+//
+//go:yeswritebarrierrec
 func exploreGo() {
 	if t := getg().exploreTask; t != nil {
 		t.Frame, _ = exploreSite(t, exploreLocks)
@@ -211,6 +213,8 @@ func exploreGo() {
 
 // exploreParks reports whether a goroutine that parks gives up the turn. It keeps it while it waits for
 // the collector.
+//
+//go:yeswritebarrierrec
 func exploreParks(gp *g) bool {
 	t := gp.exploreTask
 	if t == nil {
@@ -265,6 +269,8 @@ func exploreExit(gp *g) bool {
 }
 
 // exploreRelease makes all that an exiting task has done happen before the next execution.
+//
+//go:yeswritebarrierrec
 func exploreRelease() {
 	if raceenabled && getg().exploreTask != nil {
 		racereleasemerge(unsafe.Pointer(&exploreS))

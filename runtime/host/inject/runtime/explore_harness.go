@@ -7,6 +7,7 @@ import (
 
 	heddlehost "github.com/heddle/heddle/runtime/host"
 	heddlesched "github.com/heddle/heddle/runtime/sched"
+	_ "github.com/heddle/heddle/runtime/search" // travels with this package, for package testing
 )
 
 // This file is what package testing needs to run executions, and what keeps heddle out of a test's sight.
@@ -89,10 +90,11 @@ func exploreCheckDeadline() {
 func exploreTell(news func()) {
 	if gp := getg(); exploreS.Running && !exploreHarness.told && gp.m.mallocing == 0 && gp != gp.m.gsignal {
 		exploreHarness.told = true
-		systemstack(news)
+		systemstack(func() { news() })
 	}
 }
 
+//go:yeswritebarrierrec
 func exploreCrash() { exploreTell(func() { exploreHarness.Crashed() }) }
 
 // HeddleExit comes before os.Exit. A program that is explored ends well by it, and no test does.

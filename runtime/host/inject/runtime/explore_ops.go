@@ -190,6 +190,8 @@ func HeddleExecution() uint32 {
 }
 
 // exploreCond comes before an operation of a sync.Cond.
+//
+//go:yeswritebarrierrec
 func exploreCond(kind heddlesched.Kind, l *notifyList, ticket uint32) {
 	if t := exploreRunning(); t != nil && exploreShareable(unsafe.Pointer(l)) {
 		site, _ := exploreSite(t, exploreLocks)
@@ -235,6 +237,8 @@ func exploreAddCase(t *exploreTask, c *hchan, index int, send bool) {
 }
 
 // exploreChannel comes before close and len.
+//
+//go:yeswritebarrierrec
 func exploreChannel(kind heddlesched.Kind, c *hchan) {
 	if getg().exploreTask != nil && c != nil && exploreChannelOp(kind, c) != nil {
 		exploreStep()
@@ -242,6 +246,8 @@ func exploreChannel(kind heddlesched.Kind, c *hchan) {
 }
 
 // exploreComm comes before a lone send or receive, and reports whether to take the default case.
+//
+//go:yeswritebarrierrec
 func exploreComm(c *hchan, send, block bool) bool {
 	t := exploreChannelOp(heddlesched.Comm, nil)
 	if t == nil {
@@ -277,6 +283,8 @@ func exploreSelect(cas0 *scase, nsends, nrecvs int, block bool) bool {
 }
 
 // exploreYield stands in for Gosched, and reports whether it did.
+//
+//go:yeswritebarrierrec
 func exploreYield() bool {
 	t := exploreRunning()
 	if t == nil || getg().syscallsp != 0 {
@@ -298,4 +306,6 @@ var exploreHashKeys struct {
 }
 
 // exploreRandom returns a random number that follows the schedule.
+//
+//go:yeswritebarrierrec
 func exploreRandom() uint64 { return exploreS.Random(getg().exploreTask) }

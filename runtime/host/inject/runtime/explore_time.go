@@ -16,6 +16,7 @@ const exploreBubbleDate = 946684800 * heddlesched.Second // 2000-01-01, as in sy
 // exploreVirtual reports whether the caller is on virtual time.
 func exploreVirtual() bool { return explore.on && exploreHolder() != nil }
 
+//go:yeswritebarrierrec
 func exploreNow() (sec int64, nsec int32, mono int64) {
 	mono = exploreS.Now
 	if t := exploreRunning(); t != nil && t.Muted == 0 {
@@ -46,6 +47,7 @@ func exploreTimerStep(t *exploreTask, kind heddlesched.Kind, object unsafe.Point
 	return when
 }
 
+//go:yeswritebarrierrec
 func exploreSleep(ns int64) bool {
 	t := exploreRunning()
 	if t == nil || ns <= 0 {
