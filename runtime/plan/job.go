@@ -30,10 +30,11 @@ type Job struct {
 	Bound         int
 	Paths         []dpor.Path
 	Narrate       bool
-	NarrateFrom   int // in steps
+	NarrateFrom   int // the step at which the story resumes after its opening
 	// Vigilant makes the job stop at goroutines that outlive the test, unless Sites explains them.
 	Vigilant bool
 	Sites    []Site
+	Reported []string // specs whose violations do not stop the job
 }
 
 // A Site is a go statement whose goroutines outlive the test.
@@ -97,6 +98,7 @@ func (j *Job) code(c *codec) {
 	number(c, "from", &j.NarrateFrom)
 	c.flag("vigilant", &j.Vigilant)
 	codeSites(c, &j.Sites)
+	list(c, "reported", &j.Reported, func(spec *string) { last(c, spec); c.close() })
 }
 
 func (r *Result) code(c *codec) {

@@ -26,6 +26,7 @@ type Target struct {
 type Schedule struct {
 	Target
 	Shows record.Kind
+	Spec  string // for a violation
 	Leak  string // for a leak, the go statement
 	Warm  bool   // the test runs once before, to fill its caches
 	Seed  uint64 // of random numbers and the order of maps
@@ -53,6 +54,7 @@ func (s *Schedule) code(c *codec) {
 	c.flag("short", &s.Short)
 	number(c, "stall", &s.Stall)
 	words(c, "shows", &s.Shows)
+	words(c, "spec", &s.Spec)
 	words(c, "leak", &s.Leak)
 	c.flag("warm", &s.Warm)
 	number(c, "seed", &s.Seed)
@@ -100,7 +102,9 @@ const Extension = ".schedule"
 // same fault uses the same name.
 func (s *Schedule) FileName() string {
 	name := "schedules/" + safe(s.Package) + "/" + safe(s.Test) + "-" + string(s.Shows)
-	if s.Leak != "" {
+	if s.Spec != "" {
+		name += "-" + safe(s.Spec)
+	} else if s.Leak != "" {
 		name += "-" + text.Itoa(int(hash(s.Leak)%10000))
 	}
 	return name + Extension

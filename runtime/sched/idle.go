@@ -203,7 +203,7 @@ func (s *Scheduler) judge() {
 }
 
 // overrun is called when the steps are used up. Busy tasks may be waiting for a timer, so the clock jumps
-// a few times before the verdict.
+// a few times, ever further, before the verdict.
 func (s *Scheduler) overrun() {
 	switch next := s.nextEvent(); {
 	case s.Expired && !s.Ended:
@@ -211,8 +211,9 @@ func (s *Scheduler) overrun() {
 	case s.jumps > 0 && !s.Ended && s.busy < busyAfter:
 		s.Limit += s.Limit // time is passing, so isEndless will decide
 	case next > s.Now && next < never && s.overruns < maxOverruns:
+		s.Now = max(next, s.Now+Second<<(2*s.overruns))
 		s.overruns++
-		s.Now, s.Limit, s.endedAt = next, s.Limit+s.Limit/maxOverruns, s.endedAt+afterSteps/maxOverruns
+		s.Limit, s.endedAt = s.Limit+s.Limit/maxOverruns, s.endedAt+afterSteps/maxOverruns
 		s.Doubts |= Busy
 	case s.Ended:
 		s.Verdict = Finished

@@ -52,7 +52,7 @@ func (k Kind) String() string {
 	return [...]string{
 		"read", "write", "read", "write", "read the clock", "run", "yield", "load", "length", "store", "signal", "wait for a signal", "signalled",
 		"lock", "try to lock", "unlock", "read-lock", "try to read-lock", "read-unlock", "lock", "lock", "once", "once done",
-		"count", "wait", "channel", "close", "set a timer", "change a timer", "timer", "wait for I/O", "wait for a file",
+		"add", "wait", "channel", "close", "set a timer", "change a timer", "timer", "wait for I/O", "wait for a file",
 		"synctest.Wait", "synctest.Test", "wait for the test",
 	}[k]
 }

@@ -83,6 +83,7 @@ func (s *Scheduler) endRound(t *Task) {
 	sp.age = 0
 	if sp.excused > 0 {
 		sp.excused--
+		sp.watched = sp.watched[:0]
 		return
 	}
 	sp.rounds++
@@ -172,7 +173,7 @@ func (s *Scheduler) excuseLoops(gap int64) bool {
 	}
 	for _, t := range s.watching {
 		if sp := &t.spin; sp.stuck {
-			sp.stuck, sp.excused, s.Grace = false, shortGrace, true
+			sp.stuck, sp.rounds, sp.excused, s.Grace = false, 1, shortGrace, true
 			if gap >= Second && s.jumps < 4 {
 				sp.excused = longGrace
 			}

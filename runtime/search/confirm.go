@@ -104,7 +104,7 @@ func (e *explorer) classify(r *plan.Result, spared bool) {
 			e.sites = append(e.sites, plan.Site{Name: site.Name})
 		}
 		leak := *r
-		leak.Leak, leak.Failure.Kind = site.Name, record.Leak
+		leak.Spec, leak.Leak, leak.Failure.Kind = "", site.Name, record.Leak
 		if e.leaks = append(e.leaks, &leak); spared {
 			e.reportLeak(site.Name)
 			return
@@ -154,8 +154,8 @@ func (e *explorer) report(r *plan.Result, severity record.Severity, advice strin
 	e.publish(r, severity, advice)
 }
 
-// narrated is how many of an execution's last steps are looked at for its story.
-const narrated = 3000
+// narrated is how many of an execution's first steps, and of its last, are looked at for its story.
+const narrated = 1500
 
 func (e *explorer) narrate(s *plan.Schedule, steps int) *plan.Result {
 	j := e.following(s)
@@ -168,7 +168,11 @@ func (e *explorer) publish(r *plan.Result, severity record.Severity, advice stri
 	f.Severity, f.Advice = severity, join(f.Advice, advice)
 	if severity == record.Error {
 		f.Detail += e.story(r) + tidyOutput(r.Output)
-		e.stopped = true
+		if f.Spec == "" {
+			e.stopped = true
+		} else {
+			e.reported = append(e.reported, f.Spec)
+		}
 	}
 	schedule := r.Schedule
 	e.add(Found{f, &schedule})
@@ -194,7 +198,7 @@ const (
 func (e *explorer) minimise(r *plan.Result) *plan.Result {
 	deadline := e.Now() + minimiseTime
 	better := func(s plan.Schedule) bool {
-		s.Leak, s.Warm = r.Leak, r.Warm
+		s.Spec, s.Leak, s.Warm = r.Spec, r.Leak, r.Warm
 		tried := e.follow(&s)
 		ok := sameFault(&tried.Failure, &r.Failure) &&
 			(tried.Preemptions < r.Preemptions || tried.Preemptions == r.Preemptions && len(tried.Runs) < len(r.Runs))
@@ -206,7 +210,7 @@ func (e *explorer) minimise(r *plan.Result) *plan.Result {
 	proven := !e.isolated
 	for bound := 0; bound < r.Preemptions && bound <= maxBound && !e.isolated && r.Steps < 2000; bound++ {
 		j := e.job(plan.Bounding)
-		j.Seed, j.Leak, j.Bound, j.Time, j.Paths = r.Seed, r.Leak, bound, boundTime, []dpor.Path{nil}
+		j.Seed, j.Spec, j.Leak, j.Bound, j.Time, j.Paths = r.Seed, r.Spec, r.Leak, bound, boundTime, []dpor.Path{nil}
 		found := e.runOne(j)
 		if found.Failed() && better(found.Schedule) && proven {
 			return r

@@ -208,7 +208,7 @@ func (n *narrator) lane(t *sched.Task) int {
 func (n *narrator) Saw(s *sched.Scheduler, m *sched.Move) {
 	t := m.Task
 	n.track(s, m)
-	if s.Steps < n.worker.Job.NarrateFrom || t.Op.Kind == sched.Resume || m.Case == sched.Park {
+	if s.Steps > narrated && s.Steps < n.worker.Job.NarrateFrom || t.Op.Kind == sched.Resume || m.Case == sched.Park {
 		return
 	}
 	s.Lease = 0
@@ -224,6 +224,8 @@ func (n *narrator) tell(t *sched.Task, chosen int32) {
 		what = "wait for the readers"
 	case t.Op.Kind == sched.Fire && !t.Timer:
 		what = "wake"
+	case t.Op.Kind == sched.Add && t.Op.Delta < 0:
+		what = "done"
 	case t.Op.Kind != sched.Comm:
 	case chosen == sched.Default:
 		what = "default"
@@ -233,12 +235,12 @@ func (n *narrator) tell(t *sched.Task, chosen int32) {
 		what = "receive"
 	}
 	at := n.worker.where(t)
-	if text.HasPrefix(at.Function, "testing.") {
-		return
+	if text.HasPrefix(nearest([]uintptr{t.Op.Site}).Function, "testing.") || t.Test && process.Code.Origin(at.Function, at.File) == process.Std {
+		return // the bookkeeping of package testing
 	}
 	row := plan.Row{Lane: n.lane(t), File: at.File, Line: at.Line, What: what}
 	if k := len(n.rows) - 1; k >= 0 && n.rows[k].Lane == row.Lane && n.rows[k].File == row.File && n.rows[k].Line == row.Line {
-		if last := &n.rows[k].What; !text.Contains(*last, what) && len(*last) < 20 {
+		if last := &n.rows[k].What; !text.Contains(*last, what) && len(*last) < 28 {
 			*last += ", " + what
 		}
 		return

@@ -48,7 +48,7 @@ type Found struct {
 // How a budget is spent. The mix samples first, since most faults show early, then tries to search all
 // schedules, and samples again with what is left.
 const (
-	openingExecutions = 2000
+	openingExecutions = 200
 	openingShare      = 10 // the divisors of the budget
 	walkShare         = 4
 	coldShare         = 4
@@ -75,6 +75,7 @@ type explorer struct {
 	next       int   // the number of the next sample
 	sites      []plan.Site
 	leaks      []*plan.Result // of the sites that have leaked in every execution so far
+	reported   []string       // specs that have been violated; the search goes on for other faults
 	stray      *plan.Result   // a failure that did not recur
 	walked     walked
 }
@@ -123,12 +124,13 @@ func Explore(l Launcher, s plan.Settings, target plan.Target, saved []*plan.Sche
 
 // open is the start of the mix. A few samples come first, so that a small test is verified at little cost.
 func (e *explorer) open(share func(divisor, unbounded int64) int64) {
-	e.sample(share(openingShare, unboundedOpening), openingExecutions/10)
+	most := openingExecutions
+	if e.Settings.Executions != 0 {
+		most = min(most, e.Settings.Executions/walkShare+2)
+	}
+	e.sample(share(openingShare, unboundedOpening), most)
 	if e.doubts == 0 && e.longest < 5000 {
 		e.walk(share(walkShare, plan.DefaultBudget/walkShare))
-	}
-	if e.walked.covered > 0.3 && !e.walked.diverged {
-		e.sample(share(openingShare, unboundedOpening), openingExecutions)
 	}
 }
 
@@ -144,7 +146,7 @@ func (e *explorer) room(until int64) (n int, ok bool) {
 }
 
 func (e *explorer) job(method plan.Method) *plan.Job {
-	return &plan.Job{Schedule: plan.Schedule{Target: e.target, Seed: e.Seed}, Method: method, Hang: e.Hang, Longest: e.longest, Sites: e.sites}
+	return &plan.Job{Schedule: plan.Schedule{Target: e.target, Seed: e.Seed}, Method: method, Hang: e.Hang, Longest: e.longest, Sites: e.sites, Reported: e.reported}
 }
 
 // jobs returns the jobs of one round, which share out the executions that there is room for.
@@ -309,12 +311,15 @@ func (e *explorer) absorb(r *plan.Result) {
 		e.giveUp("the test's process ended without a result", r.Output)
 	case r.Failed():
 		e.confirm(r)
+	}
+	switch {
+	case e.stopped:
 	case r.Spared != "":
 		e.reportLeak(r.Spared)
 	case len(r.Sites) > 0:
 		e.classify(r, earlier > 0)
 	}
-	if r.Choiceless && !r.Failed() {
+	if r.Choiceless && (!r.Failed() || r.Spec != "" && !e.isolated) {
 		e.choiceless, e.stopped = true, true
 		if e.Skipped = r.Skipped; r.Skipped {
 			e.Output = r.Output

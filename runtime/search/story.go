@@ -12,15 +12,20 @@ import (
 
 // The size of a story.
 const (
-	maxRows    = 60
-	storyWidth = 96 // for the starts of all columns
-	laneWidth  = 32
-	maxSource  = 60
+	maxRows     = 60
+	openingRows = 20
+	storyWidth  = 96 // for the starts of all columns
+	laneWidth   = 32
+	maxSource   = 60
 )
 
-// story returns the last steps of an execution, with one column for each goroutine.
+// story returns the steps of an execution, or its first and last ones, with one column for each goroutine.
 func (e *explorer) story(r *plan.Result) string {
-	rows := r.Story[max(len(r.Story)-maxRows, 0):]
+	rows := r.Story
+	cut := len(rows) > maxRows
+	if cut {
+		rows = append(rows[:openingRows:openingRows], rows[len(rows)-maxRows+openingRows:]...)
+	}
 	var lanes []int
 	column := func(lane int) int {
 		for i, l := range lanes {
@@ -32,6 +37,11 @@ func (e *explorer) story(r *plan.Result) string {
 		return len(lanes) - 1
 	}
 	for _, row := range rows {
+		if row.Lane == 0 {
+			column(0) // the test comes first
+		}
+	}
+	for _, row := range rows {
 		column(row.Lane)
 	}
 	if len(lanes) == 0 {
@@ -39,9 +49,6 @@ func (e *explorer) story(r *plan.Result) string {
 	}
 	width := max(min(laneWidth, storyWidth/len(lanes)), 6)
 	out := "The schedule has " + count(r.Preemptions, "preemption")
-	if len(rows) < len(r.Story) || r.Steps > narrated {
-		out += ". Its last steps"
-	}
 	header := ""
 	for i, lane := range lanes {
 		name := "timers"
@@ -51,7 +58,10 @@ func (e *explorer) story(r *plan.Result) string {
 		header = pad(header, i*width) + name
 	}
 	out += ":\n  " + header + "\n"
-	for _, row := range rows {
+	for n, row := range rows {
+		if cut && n == openingRows {
+			out += "  ...\n"
+		}
 		indent := ""
 		for i := range column(row.Lane) {
 			indent = pad(indent+"|", (i+1)*width)

@@ -122,26 +122,41 @@ func (w *Worker) run(st sched.Strategy, seed uint64, date int64) Execution {
 func (w *Worker) judge(e Execution) bool {
 	s, r := w.Scheduler, &w.result
 	r.Doubts |= s.Doubts
-	for _, f := range w.Machine.Violations() {
-		if !f.Fails() {
-			r.Warnings = addDistinct(r.Warnings, f)
-		} else if !r.Failed() {
-			r.Failure = f
-		}
-	}
+	violation := w.violation()
 	switch {
+	case violation.Kind != "" && violation.Spec == w.Job.Spec:
+		r.Failure = violation
 	case e.Raced:
 		r.Failure = record.Finding{Kind: record.Race, Message: "data race"}
-	case r.Failed():
 	case e.Failed:
 		r.Failure = finding(record.Assertion, e.At, e.Message)
 	case s.Verdict != sched.Finished:
 		r.Failure, r.Expired = w.describeStandstill(), s.Expired
 	default:
 		r.Longest, r.Skipped = max(r.Longest, s.Steps), e.Skipped
-		return w.reviewSurvivors(e.Skipped) && (!e.Skipped || s.Choices > 0)
+		goOn := w.reviewSurvivors(e.Skipped)
+		if !r.Failed() {
+			r.Failure = violation
+		}
+		return goOn && !r.Failed()
 	}
 	return false
+}
+
+// violation keeps the monitors' warnings, and returns an error of theirs that is news, if there is one.
+func (w *Worker) violation() (news record.Finding) {
+	for _, f := range w.Machine.Violations() {
+		reported := false
+		for _, spec := range w.Job.Reported {
+			reported = reported || spec == f.Spec
+		}
+		if !f.Fails() {
+			w.result.Warnings = addDistinct(w.result.Warnings, f)
+		} else if f.Spec == w.Job.Spec || !reported && news.Kind == "" {
+			news = f
+		}
+	}
+	return news
 }
 
 func addDistinct(findings []record.Finding, f record.Finding) []record.Finding {
@@ -275,7 +290,7 @@ func (w *Worker) deliver() {
 	_, now := w.Machine.Clocks()
 	r.Elapsed, r.Steps, r.Preemptions, r.Shape = now-w.began, s.Steps, s.Preemptions, s.Shape
 	if r.Doubts |= s.Doubts; r.Failed() {
-		r.Shows, r.Failure.Severity = r.Failure.Kind, record.Error
+		r.Shows, r.Spec, r.Failure.Severity = r.Failure.Kind, r.Failure.Spec, record.Error
 	}
 	if r.Failed() || len(r.Sites) > 0 {
 		r.Runs = s.Runs[:min(len(s.Runs), maxRuns)]

@@ -109,6 +109,7 @@ func (m *exploreMachine) prepare(t *T) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400) // the heap is small, and all of it garbage
 	}
+	_ = time.Local.String() // reads a file, which would count as an outside event
 	m.state = newTestState(1<<30, newMatcher(t.tstate.match.matchFunc, m.job.Run, "-test.run", m.job.Skip))
 	m.root.w, m.root.tstate, m.root.modulePath, m.root.importPath = &m.output, m.state, t.modulePath, t.importPath
 	if m.job.Method == heddleplan.Following {
