@@ -79,6 +79,7 @@ func exploreRuntime() []Hook {
 		{p, "poll_runtime_Semacquire", Entry, "exploreSema(addr)"},
 		{p, "signal_recv", Entry, "exploreSignals()"},
 		{p, "signal_enable", Entry, "exploreListen()"},
+		{p, "signalWaitUntilIdle", Entry, "exploreAwaitSignals()"},
 		{p, "GC", Entry, "exploreListen()"},
 
 		{p, "schedinit", After("mallocinit"), "exploreHashKeys.on = true"},

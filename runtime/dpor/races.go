@@ -46,9 +46,6 @@ func (r *race) kept(k int) bool { return !r.events[k].probe && !r.sees(r.past(k)
 
 // reverseAll reverses the races of the operation. An event that it cannot come before hides no earlier one.
 func (r *race) reverseAll() (loose bool) {
-	if r.op.kind == sched.WAcquire {
-		return false
-	}
 	own := r.accessesBy(r.op)
 	bits, covered := mask(own), r.vector(0)
 	copy(covered, r.arrival(r.j, r.n))
@@ -79,6 +76,8 @@ func (r *race) try() bool {
 		return r.reverse(sched.Key{Task: r.op.name, Case: sched.Park}, 0, 0)
 	case kind == sched.Comm:
 		return r.tryCases(own)
+	case kind == sched.WAcquire && r.events[r.i].sides[0].kind != sched.TryRLock:
+		return false // it has waited for that reader
 	case kind == sched.Wait:
 		return r.tryWait(&own[0])
 	case kind == sched.Signalled && !sched.Called(r.op.delta, uint32(r.before(&own[0]).count)):
@@ -86,8 +85,8 @@ func (r *race) try() bool {
 	case kind.Needs() != 0 && own[0].known && r.before(&own[0]).state&kind.Needs() == 0:
 		return false
 	}
-	// Whether a timer can fire depends on all the others.
-	return r.reverse(sched.Key{Task: r.op.name}, 0, 0) && r.op.kind != sched.Fire
+	// Whether a timer can fire depends on all the others, and whether a writer has its lock on all the readers.
+	return r.reverse(sched.Key{Task: r.op.name}, 0, 0) && r.op.kind != sched.Fire && r.op.kind != sched.WAcquire
 }
 
 // before returns an access that shows the object of a as it is after the kept events.

@@ -26,7 +26,7 @@ const (
 
 	// Rounds that a loop which seems stuck may run before time passes, and before a long jump or a verdict.
 	shortGrace = 20
-	longGrace  = 20_000
+	longGrace  = 10_000
 )
 
 // How virtual time keeps pace with the world outside. With sockets open, it runs at real speed from
@@ -38,6 +38,9 @@ const (
 	hangWait = 60 * Second
 	lastWait = 200 * Millisecond
 )
+
+// negligible is a time that is not worth waiting for.
+const negligible = 1000
 
 const never = int64(1) << 62
 
@@ -143,7 +146,7 @@ func (s *Scheduler) waitOutside(gap int64) bool {
 		from, to = freeWait, fullWait
 	}
 	need := min(s.silence+min(gap, never/2), to) - max(s.silence, from)
-	if need <= 0 {
+	if need <= negligible {
 		return true
 	}
 	now := s.World.RealTime()

@@ -59,7 +59,7 @@ func (o *InOrder) Begin(*Scheduler) { *o = InOrder{} }
 
 // Pick implements [Strategy].
 func (o *InOrder) Pick(s *Scheduler, moves []Move) int {
-	if s.Running {
+	if s.Running && s.Choices > 0 { // until then a lease could hide the only choice that there is
 		s.Lease = inOrderLease
 	}
 	t := s.Current

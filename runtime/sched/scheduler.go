@@ -293,7 +293,7 @@ func (s *Scheduler) perform(t *Task) {
 	if t.Test {
 		s.testMovedAt = s.jumps
 	}
-	if s.busy++; s.busy > busyAfter && t.Bubble == nil {
+	if s.busy++; s.busy > busyAfter && t.Bubble == nil && !s.Grace {
 		s.flow(op.Kind)
 	}
 	switch op.Kind {

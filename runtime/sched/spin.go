@@ -174,7 +174,7 @@ func (s *Scheduler) excuseLoops(gap int64) bool {
 	for _, t := range s.watching {
 		if sp := &t.spin; sp.stuck {
 			sp.stuck, sp.rounds, sp.excused, s.Grace = false, 1, shortGrace, true
-			if gap >= Second && s.jumps < 4 {
+			if gap == never || gap >= Second && s.jumps == 0 {
 				sp.excused = longGrace
 			}
 		}

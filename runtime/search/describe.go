@@ -208,10 +208,12 @@ func (n *narrator) lane(t *sched.Task) int {
 func (n *narrator) Saw(s *sched.Scheduler, m *sched.Move) {
 	t := m.Task
 	n.track(s, m)
-	if s.Steps > narrated && s.Steps < n.worker.Job.NarrateFrom || t.Op.Kind == sched.Resume || m.Case == sched.Park {
+	if s.Steps > narrated && s.Steps < n.worker.Job.NarrateFrom {
 		return
 	}
-	s.Lease = 0
+	if s.Lease = 0; t.Op.Kind == sched.Resume || m.Case == sched.Park {
+		return
+	}
 	if n.tell(t, m.Case); m.Partner != nil {
 		n.tell(m.Partner, m.PartnerCase)
 	}

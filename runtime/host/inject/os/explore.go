@@ -6,6 +6,8 @@ import "runtime"
 
 // exploreOutput reports whether a write goes to a worker's own output. No test reads that back, so it is
 // no outside event. If it does, the caller must call exploreOutputDone.
+//
+//go:norace
 func (f *File) exploreOutput() bool {
 	if runtime.HeddleExecution() == 0 || f.name != "/dev/stdout" && f.name != "/dev/stderr" {
 		return false

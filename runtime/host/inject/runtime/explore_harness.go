@@ -43,6 +43,12 @@ func HeddleHost(h HeddleHarness) *heddlesched.Scheduler {
 
 // HeddleBegin starts an execution. The next goroutine that the caller starts is its main one.
 func HeddleBegin(strategy heddlesched.Strategy, seed uint64, limit int, date int64) {
+	for _, t := range exploreS.Tasks {
+		if k := t.Op.Kind; t != explore.harness && !t.Parked() && (k == heddlesched.Comm && len(t.Op.Cases) > 0 || k == heddlesched.Resume) {
+			exploreSleep(1) // older goroutines come to rest, so that every execution finds them the same
+			break
+		}
+	}
 	systemstack(func() { exploreS.Begin(explore.harness, strategy, seed, limit) })
 	explore.wall = date - exploreS.Now
 	if raceenabled { // the goroutines that are still there come after the earlier executions too

@@ -86,7 +86,19 @@ func exploreSignals() {
 	}
 }
 
+var exploreDismissed bool
+
+// exploreAwaitSignals lets that goroutine get there, for a caller that is about to wait for it.
+func exploreAwaitSignals() {
+	for t := exploreRunning(); t != nil && !exploreDismissed; {
+		exploreDescribe(t, heddlesched.Yield, nil, 0, 0)
+		exploreS.Touched(t)
+		exploreStep()
+	}
+}
+
 func exploreDismiss(gp *g) {
+	exploreDismissed = true
 	exploreS.Exit(exploreDetach(gp))
 	casgstatus(gp, _Grunning, _Grunnable)
 	dropg()
@@ -99,7 +111,7 @@ func exploreDismiss(gp *g) {
 
 // exploreListen notes that a finalizer or a signal may be on its way.
 func exploreListen() {
-	if getg().exploreTask != nil {
+	if t := getg().exploreTask; t != nil && t.Muted == 0 {
 		exploreS.Listening = true
 		exploreS.Doubts |= heddlesched.Outside
 	}

@@ -144,6 +144,9 @@ func (m *exploreMachine) Execute(strategy heddlesched.Strategy, seed uint64, lim
 	t.name, t.parent, t.level, t.chatty, t.modulePath, t.importPath = m.job.Test, &m.root.common, 1, m.root.chatty, m.root.modulePath, m.root.importPath
 	t.barrier, t.signal, t.w = make(chan bool), make(chan bool, 1), indenter{&t.common}
 	t.setOutputWriter()
+	if race.Enabled {
+		t.ctx, t.cancelCtx = context.WithCancel(context.Background())
+	}
 	if m.t = t; exploreMonitors != nil {
 		exploreMonitors.begin(&m.root)
 	}
@@ -194,9 +197,10 @@ func exploreRunnerName(skip int) string {
 	return *exploreRunner.Load()
 }
 
-// exploreContext makes the context of an execution's T when it is first asked for.
+// exploreContext makes the context of an execution's T when it is first asked for. The race
+// detector would see that, so with it the context is there from the start.
 func (c *common) exploreContext() {
-	if c.level == 1 && runtime.HeddleExecution() != 0 {
+	if !race.Enabled && c.level == 1 && runtime.HeddleExecution() != 0 {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.ctx == nil {
