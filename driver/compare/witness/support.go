@@ -29,7 +29,7 @@ func supportSource(u *program.Unit) (string, error) {
 		syntax *ast.File
 	}
 	var files []source
-	renamed := map[string]string{}
+	renamed := map[string]string{"any": "interface{}"} // an old package may have its own
 	for _, name := range names {
 		if strings.HasSuffix(name, "_test.go") {
 			continue

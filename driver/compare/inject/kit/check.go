@@ -24,7 +24,7 @@ type Claim struct {
 // Check fails the test unless the claim holds. The script runs in an empty folder, on a fake clock.
 func Check(t *testing.T, claim Claim, script func(*Scene)) {
 	t.Helper()
-	for range max(claim.Runs, 1) {
+	for run := 0; run == 0 || run < claim.Runs; run++ {
 		facts, same := rehearse(t, claim, script), true
 		for name, want := range claim.Want {
 			if facts[name] == want {
@@ -51,6 +51,7 @@ func rehearse(t *testing.T, claim Claim, script func(*Scene)) map[string]string 
 	Scratch = t.TempDir()
 	t.Chdir(Scratch)
 	t.Setenv("HOME", Scratch)
+	t.Setenv("GODEBUG", "asynctimerchan=0") // a module older than Go 1.23 has timers that the fake clock refuses
 	for name, stream := range map[string]**os.File{"stdout": &os.Stdout, "stderr": &os.Stderr} {
 		file, err := os.Create(filepath.Join(logs, name))
 		if err != nil {
@@ -67,7 +68,9 @@ func rehearse(t *testing.T, claim Claim, script func(*Scene)) map[string]string 
 	s := &Scene{Shapes: claim.Types, Settle: synctest.Wait, Patience: time.Hour}
 	go func() {
 		defer func() {
-			_ = recover() // goroutines were left blocked
+			if cause := recover(); s.Facts == nil { // otherwise, goroutines were left blocked
+				s.Facts = map[string]string{"end": s.Describe(cause)}
+			}
 			done <- s.Facts
 		}()
 		if claim.RealTime {

@@ -140,9 +140,9 @@ var errBroken = errors.New("broken stream")
 
 func (s *Stream) Read(b []byte) (int, error) {
 	if s.Short {
-		b = b[:min(len(b), 1)]
+		b = b[:lesser(len(b), 1)]
 	}
-	n := copy(b, s.Data[min(s.at, len(s.Data)):])
+	n := copy(b, s.Data[lesser(s.at, len(s.Data)):])
 	if s.at += n; n > 0 || len(b) == 0 {
 		return n, nil
 	} else if s.Broken {
@@ -172,7 +172,7 @@ func (s *Stream) Seek(offset int64, whence int) (int64, error) {
 	_, _ = r.Seek(int64(s.at), io.SeekStart)
 	at, err := r.Seek(offset, whence)
 	if err == nil {
-		s.at = int(min(at, 1<<30))
+		s.at = int(lesser(at, 1<<30))
 	}
 	return at, err
 }
@@ -226,4 +226,12 @@ func ListFiles(dir string) string {
 		return nil
 	})
 	return Scrub(strings.Join(all, ", "))
+}
+
+// lesser stands in for min, which many packages declare for themselves.
+func lesser[T int | int64](a, b T) T {
+	if a < b {
+		return a
+	}
+	return b
 }
