@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"go/token"
 	"maps"
 	"slices"
 	"strings"
@@ -79,6 +80,10 @@ func (a *analysis) calls(u *usage, c *specs.Call) bool {
 		return u.holds[p] || u.declares[ref{c.Package, c.Type}]
 	case !p.Standard:
 		return u.declares[ref{c.Package, target}] || u.refs[ref{c.Package, target}] || c.Form == specs.Method && u.selects[c.Name]
+	case c.Form == specs.Method && !token.IsExported(c.Type) && u.selects[c.Name]: // any interface may hold the value
+		return true
+	case hidden(p) || p.ImportPath == "runtime" && !token.IsExported(c.Name): // other packages lead there, or link to it
+		return u.runs[p] || p.ImportPath == "runtime"
 	case !u.holds[p]:
 		return false
 	}
