@@ -71,6 +71,8 @@ func copyPrograms(t *testing.T, root, module string) map[string]string {
 			return filepath.SkipDir
 		} else if err != nil || entry.IsDir() || filepath.Ext(path) != ".go" || !chosen.MatchString(name) {
 			return err
+		} else if name == "noinit" { // it checks that the optimiser has removed every init function
+			return nil
 		}
 		src, err := os.ReadFile(path)
 		if match, _ := build.Default.MatchFile(filepath.Split(path)); err != nil || !match || !bytes.HasPrefix(src, []byte("// run\n")) {
