@@ -28,7 +28,8 @@ func (c *Call) watch(e *entry) {
 	case onStack:
 		c.G.watchLocal(c, e)
 	case isGoroutine:
-		e.neighbour, c.G.own = c.G.own, e
+		e.neighbour.Store(c.G.own)
+		c.G.own = e
 	}
 }
 
@@ -36,7 +37,7 @@ func (c *Call) watch(e *entry) {
 func push(list *Watched, first, last *entry) {
 	for {
 		head := list.Load()
-		last.neighbour = entryAt(head)
+		last.neighbour.Store(entryAt(head))
 		if list.CompareAndSwap(head, uintptr(unsafe.Pointer(first))) {
 			return
 		}
@@ -50,11 +51,14 @@ func entryAt(address uintptr) *entry { return *(**entry)(unsafe.Pointer(&address
 func Sweep(list *Watched, alive func(address uintptr) bool) {
 	var first, last *entry
 	for e := entryAt(list.Swap(0)); e != nil; {
-		next := e.neighbour
+		next := e.neighbour.Load()
 		if !alive(e.object.address()) {
 			bury(e, &Call{})
-		} else if e.neighbour, first = first, e; last == nil {
-			last = e
+		} else {
+			e.neighbour.Store(first)
+			if first = e; last == nil {
+				last = e
+			}
 		}
 		e = next
 	}
@@ -93,7 +97,7 @@ func (m *monitor) lose(lost Mask, c *Call) {
 	hopeful := m.dead == 0 || c.ending != forgotten && m.spec.Machine.hopeful(m.state.Load(), m.dead)
 	var leaving [masks]*link
 	var n, staying int
-	for l := m.links; l != nil; l = l.sibling {
+	for l := m.links.Load(); l != nil; l = l.sibling.Load() {
 		if !l.given && (!hopeful || l.by&m.dead != 0) {
 			l.given, leaving[n] = true, l
 			if n++; l.by == lost && c.buried {
@@ -146,7 +150,7 @@ func (m *monitor) free() {
 	m.attempt.release()
 	s := &shards[m.home]
 	s.lock()
-	for l := m.links; l != nil; l = l.sibling {
+	for l := m.links.Load(); l != nil; l = l.sibling.Load() {
 		s.links.put(l)
 	}
 	s.monitors.put(m)

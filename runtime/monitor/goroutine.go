@@ -3,7 +3,7 @@ package monitor
 import "github.com/heddle/heddle/runtime/host"
 
 // A Goroutine is what the monitors know about one goroutine. Go's runtime keeps it in its own record,
-// and only that goroutine changes it.
+// which is never freed, and only that goroutine changes it.
 type Goroutine struct {
 	id, parent     uint64
 	salt           uint64 // makes the identities of its locals its own
@@ -45,7 +45,7 @@ func (g *Goroutine) Exit() {
 	g.DropLocals()
 	for g.own != nil {
 		e := g.own
-		g.own = e.neighbour
+		g.own = e.neighbour.Load()
 		bury(e, &Call{})
 	}
 	for g.attempt != nil { // only if the goroutine was ended without its deferred calls

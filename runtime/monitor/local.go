@@ -29,7 +29,7 @@ type local struct {
 func (l *local) knows(s *Spec) bool {
 	e := l.entries
 	for e != nil && e.spec != s {
-		e = e.neighbour
+		e = e.neighbour.Load()
 	}
 	return e != nil
 }
@@ -49,7 +49,8 @@ func (g *Goroutine) watchLocal(c *Call, e *entry) {
 		}
 		g.locals = l
 	}
-	e.neighbour, l.entries = l.entries, e
+	e.neighbour.Store(l.entries)
+	l.entries = e
 }
 
 // hashOf hashes the start of an object on the stack. Pointers in it may change when the stack grows,
@@ -84,7 +85,7 @@ func (g *Goroutine) drop(at **local, why ending) {
 	l := *at
 	*at = l.next
 	for e := l.entries; e != nil; {
-		next := e.neighbour
+		next := e.neighbour.Load()
 		bury(e, &Call{ending: why})
 		e = next
 	}

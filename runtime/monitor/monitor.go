@@ -18,7 +18,7 @@ type monitor struct {
 
 	spec    *Spec
 	test    *Test
-	links   *link
+	links   host.Ref[link]
 	attempt *attempt
 	objects binding
 	memory
@@ -53,22 +53,26 @@ func (c *Call) start(domain Mask, b *binding, from *seed) (started, reached bool
 	m := s.monitors.get()
 	m.lock.Lock() // a stale reader may be looking
 	m.init(c, b, home, from)
-	for by := range Mask(masks) {
-		if spec.indexes[domain]>>by&1 != 0 { // the link by the whole domain comes last, and so first
+	var first *link
+	for by := range domain + 1 { // the link by the whole domain comes last, and so first
+		if spec.indexes[domain]>>by&1 != 0 {
 			l := s.links.get()
 			l.monitor.Store(m)
-			l.by, l.entry, l.given, l.sibling, m.links = by, nil, false, m.links, l
+			l.entry.Store(nil)
+			l.sibling.Store(first)
+			l.by, l.given, first = by, false, l
 		}
 	}
-	if m.links.shard = home; e == nil {
+	m.links.Store(first)
+	if first.shard = home; e == nil {
 		e = c.newEntry(own, b, key, home)
 	}
-	e.add(m.links)
+	e.add(first)
 	s.unlock()
 	if from == nil {
 		reached = m.step(c)
 	}
-	more := m.links.sibling != nil
+	more := first.sibling.Load() != nil
 	if more {
 		m.users++
 	}
@@ -83,7 +87,7 @@ func (c *Call) start(domain Mask, b *binding, from *seed) (started, reached bool
 }
 
 func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
-	m.spec, m.test, m.links = c.Event.spec, c.G.test, nil
+	m.spec, m.test = c.Event.spec, c.G.test
 	m.objects[0], m.objects[1], m.objects[2] = b[0], b[1], b[2]
 	m.worker.Store(nil)
 	m.users, m.dead, m.home, m.counter = 1, 0, home, home%counters
@@ -105,7 +109,7 @@ func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
 // spread puts a new monitor in the entries for parts of its domain.
 func (c *Call) spread(m *monitor, domain Mask, b *binding) {
 	var lost Mask
-	for l := m.links.sibling; l != nil; l = l.sibling {
+	for l := m.links.Load().sibling.Load(); l != nil; l = l.sibling.Load() {
 		x := index{m.spec, domain, l.by}
 		key, number := x.locate(b)
 		s := &shards[number]

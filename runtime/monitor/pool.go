@@ -10,25 +10,26 @@ type spinLock = host.Lock
 
 // A pool hands out memory that is not on the heap, and only ever holds a T. A reader that races with put
 // and get therefore sees stale values, never a wild pointer. Values come back as they were put.
-type pool[T any] struct{ free *pooled[T] }
+type pool[T any] struct{ free host.Ref[pooled[T]] }
 
 type pooled[T any] struct {
 	value T
-	next  *pooled[T]
+	next  host.Ref[pooled[T]]
 }
 
 func (p *pool[T]) get() *T {
-	first := p.free
+	first := p.free.Load()
 	if first == nil {
 		return &host.New[pooled[T]]().value
 	}
-	p.free = first.next
+	p.free.Store(first.next.Load())
 	return &first.value
 }
 
 func (p *pool[T]) put(value *T) {
 	first := (*pooled[T])(unsafe.Pointer(value))
-	first.next, p.free = p.free, first
+	first.next.Store(p.free.Load())
+	p.free.Store(first)
 }
 
 // mix scrambles the bits of x, one to one.

@@ -196,7 +196,7 @@ func TestSlicingFollowsItsDefinition(t *testing.T) {
 		if w == nil {
 			continue // no order of events breaks it
 		}
-		n, g := &naive{spec: w.spec, broken: map[binding]int{}}, new(Goroutine)
+		n, g := &naive{spec: w.spec, broken: map[binding]int{}}, host.New[Goroutine]()
 		pick := func(p int) ID { return object(1 + 10*p + r.IntN(2)) } // a dead object's address is used again
 		for step := range 60 {
 			if e := w.spec.Events[r.IntN(5)]; e.Kind == End {
@@ -228,7 +228,7 @@ func TestSlicingFollowsItsDefinition(t *testing.T) {
 
 func TestGrammarCountsDepth(t *testing.T) {
 	w := newWorld(t, "spec nest(x *p.T) error {\nopen: before p.F(x)\nshut: before p.G(x)\ngone: end x\ncfg { S -> () | S open S shut }\n}")
-	g, r := new(Goroutine), rand.New(rand.NewPCG(3, 4))
+	g, r := host.New[Goroutine](), rand.New(rand.NewPCG(3, 4))
 	for n := 1; n < 200; n++ {
 		depth, want, b := 0, 0, binding{object(n)}
 		for range r.IntN(30) {
@@ -259,7 +259,7 @@ func TestConcurrentEventsAndDeaths(t *testing.T) {
 	var working, collecting sync.WaitGroup
 	for worker := range workers {
 		working.Go(func() {
-			g := new(Goroutine)
+			g := host.New[Goroutine]()
 			for i := range each {
 				x, y := object(10+worker*each+i), object(1+i%2)
 				w.raise(g, w.spec.Events[0], binding{x, y})

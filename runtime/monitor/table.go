@@ -26,16 +26,16 @@ type entry struct {
 	object     ID // if watched
 	domain, by Mask
 	shard      uint8
-	neighbour  *entry // on the list of watched entries
+	neighbour  host.Ref[entry] // on the list of watched entries
 }
 
-// A link is the place of a monitor in one entry.
+// A link is the place of a monitor in one entry. Here and in an entry, a Ref also spares the write barrier.
 type link struct {
 	monitor  host.Ref[monitor]
 	next     host.Ref[link]
-	previous *link
-	entry    *entry // nil while in no entry
-	sibling  *link  // of the same monitor
+	previous host.Ref[link]
+	entry    host.Ref[entry] // nil while in no entry
+	sibling  host.Ref[link]  // of the same monitor
 	by       Mask
 	shard    uint8
 	given    bool // up: the link has been, or is being, taken out for good
@@ -156,7 +156,7 @@ func (s *shard) insert(x index, key uint64, number uint8) *entry {
 	e := s.entries.get()
 	e.key.Store(key)
 	e.first.Store(nil)
-	e.spec, e.domain, e.by, e.shard, e.object, e.neighbour = x.spec, x.domain, x.by, number, 0, nil
+	e.spec, e.domain, e.by, e.shard, e.object = x.spec, x.domain, x.by, number, 0
 	b.add(e)
 	return e
 }
@@ -206,25 +206,26 @@ func (s *shard) remove(e *entry) {
 
 func (e *entry) add(l *link) {
 	first := e.first.Load()
-	l.entry, l.previous = e, nil
+	l.entry.Store(e)
+	l.previous.Store(nil)
 	l.next.Store(first)
 	if first != nil {
-		first.previous = l
+		first.previous.Store(l)
 	}
 	e.first.Store(l)
 }
 
 // unlink takes a link out of its entry, if it is in one.
 func (s *shard) unlink(l *link) {
-	e, next := l.entry, l.next.Load()
+	e, next, previous := l.entry.Load(), l.next.Load(), l.previous.Load()
 	if e == nil {
 		return
 	}
-	if l.entry = nil; next != nil {
-		next.previous = l.previous
+	if l.entry.Store(nil); next != nil {
+		next.previous.Store(previous)
 	}
-	if l.previous != nil {
-		l.previous.next.Store(next)
+	if previous != nil {
+		previous.next.Store(next)
 	} else if e.first.Store(next); next == nil && e.object == 0 {
 		s.remove(e)
 	}
