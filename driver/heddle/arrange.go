@@ -74,6 +74,8 @@ func partition(command *cli.Command, args []string) (own, rest []string, err err
 			}
 		case name == "" || forGo && goKnows:
 			valued = goValued
+		case !forGo && (strings.ContainsAny(name, " ([/@*") || strings.ContainsAny(name[:1], ".0123456789")): // an expression
+			valued = false
 		default:
 			if err := misspelt(args[i], name, takesValue, forGo); err != nil {
 				return nil, nil, err

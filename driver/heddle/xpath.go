@@ -32,10 +32,10 @@ func xpathCommand() *cli.Command {
 			&cli.IntFlag{Name: "xpath", Value: 200, Usage: "generate `N` queries for each document"},
 			&cli.IntFlag{Name: "section", Value: 4, Usage: "give a path at most `N` sections"},
 			&cli.IntFlag{Name: "node", Value: 50, Usage: "give each document `N` elements"},
-			&cli.IntFlag{Name: "standard", Usage: "the `VERSION` of XPath: 1 or 3", DefaultText: "that of the engines"},
+			&cli.StringFlag{Name: "standard", Usage: "the `VERSION` of XPath: 1 or 3, that is 1.0 or 3.1", DefaultText: "that of the engines"},
 			&cli.StringFlag{Name: "default", Usage: "the `ENGINE` that steers XPath 3.1", DefaultText: "Saxon if it is tested"},
 			&cli.Uint64Flag{Name: "seed", Usage: "the same `N` gives the same run", DefaultText: "random"},
-			&cli.DurationFlag{Name: "budget", Usage: "stop after this `TIME`; without --round, go on until then", DefaultText: "none"},
+			&cli.DurationFlag{Name: "budget", Usage: "stop after this `TIME`, such as 30s; without --round, go on until then", DefaultText: "none"},
 			&cli.BoolFlag{Name: "unguided", Usage: "do not let a Go engine's coverage steer the generator"},
 			&cli.BoolFlag{Name: "verbose", Usage: "print each document and query"},
 			&cli.StringFlag{Name: "out", Value: xpath.DefaultOut, Usage: "write ready tests for Go engines to `DIR`"},
@@ -53,15 +53,19 @@ func xpathTimeoutFlag() cli.Flag {
 func runXPath(c *cli.Context) error {
 	if c.NArg() > 0 {
 		// The word is not quoted, since it may be part of a password.
-		return errors.New("xpath takes no arguments; put a list of engines in quotes after --test")
+		return errors.New("the only word that may follow xpath is eval; put a list of engines in quotes after --test")
 	}
 	files, errFiles := reportFiles(c)
 	shard, errShard := report.ParseShard(c.String("shard"))
 	if err := errors.Join(errFiles, errShard); err != nil {
 		return err
 	}
+	standard, ok := map[string]syntax.Standard{"": 0, "1": syntax.XPath1, "1.0": syntax.XPath1, "3": syntax.XPath3, "3.1": syntax.XPath3}[c.String("standard")]
+	if !ok {
+		return fmt.Errorf("--standard %s: want 1 or 3", c.String("standard"))
+	}
 	o := xpath.Options{
-		Test: c.String("test"), Default: c.String("default"), Standard: syntax.Standard(c.Int("standard")),
+		Test: c.String("test"), Default: c.String("default"), Standard: standard,
 		Rounds: c.Int("round"), Queries: c.Int("xpath"), Sections: c.Int("section"), Elements: c.Int("node"),
 		Seed: c.Uint64("seed"), Budget: c.Duration("budget"), Timeout: c.Duration("timeout"), Shard: shard, Guided: !c.Bool("unguided"),
 		Log: c.String("log"), Out: c.String("out"), Verbose: c.Bool("verbose"),
@@ -88,7 +92,7 @@ func xpathEvalCommand() *cli.Command {
 		Usage:     "Evaluate one query on one engine",
 		ArgsUsage: "FILE QUERY",
 		Description: "Prints B:, D: or S: and a value, N: and nodes, or E: and an error. The query may use the prefixes\n" +
-			"that the document declares. Put -- before a query that starts with a dash.\n\n" +
+			"that the document declares. Put -- before a query that looks like an option.\n\n" +
 			"Example: heddle xpath eval --test antchfx doc.xml 'count(//a)'",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "test", Value: engine.Reference, Usage: "the `ENGINE`"},

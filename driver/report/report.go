@@ -89,9 +89,9 @@ func New(unit string) *Report {
 
 // identity is what equal findings share.
 type identity struct {
-	place         place
-	pkg, test     string
-	engine, query string
+	place     place
+	pkg, test string
+	engine    string
 }
 
 // place is a finding apart from where it was seen.
@@ -124,7 +124,7 @@ func (r *Report) Add(f Finding) {
 }
 
 func identityOf(f *Finding) identity {
-	return identity{placeOf(f), f.Package, f.Test, f.Engine, f.Query}
+	return identity{placeOf(f), f.Package, f.Test, f.Engine}
 }
 
 // Sort puts the findings in the order of their files and lines, and the outcomes in that of their packages.

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -70,7 +69,9 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) (*report.Repo
 	defer c.close()
 	c.generator = generate.New(c.standard, generate.Reference{}, o.Sections)
 	c.progress = startProgress(stderr, c.lineup, o.Seed)
-	err = c.rounds(ctx, stdout)
+	if err = c.rounds(ctx, stdout); errors.Is(err, errOverdue) {
+		err = nil
+	}
 	c.progress.finish(&c.causes)
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
@@ -99,8 +100,8 @@ func (c *campaign) rounds(ctx context.Context, stdout io.Writer) error {
 		if err := c.examine(ctx, asked); err != nil {
 			return err
 		}
-		if asked = probes; c.Budget > 0 && time.Since(c.progress.start) >= c.Budget {
-			break
+		if asked = probes; c.overdue() && c.progress.queries > 0 {
+			return errOverdue
 		}
 	}
 	if err := c.ask(ctx, asked); err != nil {
@@ -109,26 +110,10 @@ func (c *campaign) rounds(ctx context.Context, stdout io.Writer) error {
 	return c.examine(ctx, asked)
 }
 
-// batches yields the round of each batch in this shard, and the number of its first query in that round.
-func (o Options) batches() iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		for round := 0; round < o.Rounds || o.Rounds == 0; round++ {
-			for first := 0; first < o.Queries && o.Shard.Has(round); first += batchSize {
-				if !yield(round, first) {
-					return
-				}
-			}
-		}
-	}
-}
+// errOverdue ends a campaign that has spent its budget.
+var errOverdue = errors.New("the budget is spent")
 
-// planned returns the number of queries in this shard, or 0 if only the budget ends it.
-func (o Options) planned() int {
-	if o.Shard.Count == 0 {
-		return o.Rounds * o.Queries
-	}
-	return (o.Rounds + o.Shard.Count - o.Shard.Index) / o.Shard.Count * o.Queries
-}
+func (c *campaign) overdue() bool { return c.Budget > 0 && time.Since(c.progress.start) >= c.Budget }
 
 // rebias steers the generator towards new coverage, and away from most of the causes that are known.
 func (c *campaign) rebias() {

@@ -2,6 +2,7 @@ package xpath
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -30,6 +31,9 @@ func TestMain(m *testing.M) {
 	wire.Worker{
 		Standard: "1", Description: "a stand-in",
 		Load: func(text string, _ map[string]string) (err error) {
+			if slices.Contains(os.Args, "unread") && strings.Contains(text, "<a") {
+				return errors.New("no")
+			}
 			doc, err = dom.Parse(text)
 			return err
 		},
@@ -39,7 +43,11 @@ func TestMain(m *testing.M) {
 			case has("crash", "translate("):
 				fmt.Fprintln(os.Stderr, "fatal error: broken")
 				os.Exit(3)
-			case has("hang", "lang("):
+			case has("panic", "round("):
+				panic("broken")
+			case has("item", ""):
+				return []string{"X:1"}, nil
+			case has("hang", "lang("), has("stall", "/"):
 				time.Sleep(time.Hour)
 			case has("ceiling", "ceiling("):
 				query = strings.ReplaceAll(query, "ceiling(", "floor(")
@@ -79,14 +87,36 @@ func TestRightEngineHasNoFindings(t *testing.T) {
 }
 
 func TestEachFaultIsOneReducedFinding(t *testing.T) {
-	r, err := Run(t.Context(), standIn(t, "crash", "ceiling"), io.Discard, io.Discard)
-	if want := []string{"crashes: translate()", "gives a wrong value: ceiling()"}; err != nil || !slices.Equal(summarise(r), want) {
+	r, err := Run(t.Context(), standIn(t, "crash", "ceiling", "panic"), io.Discard, io.Discard)
+	if want := []string{"crashes: round()", "crashes: translate()", "gives a wrong value: ceiling()"}; err != nil || !slices.Equal(summarise(r), want) {
 		t.Fatalf("%+v, %v; want %q", r, err, want)
 	}
 	for _, f := range r.Findings {
-		if len(f.Query) > 24 || len(f.Document) > 16 || strings.Contains(f.Message, "crashes") != strings.Contains(f.Detail, "fatal error: broken") {
+		if len(f.Query) > 24 || len(f.Document) > 16 || strings.Contains(f.Message, "translate") != strings.Contains(f.Detail, "fatal error: broken") ||
+			strings.Contains(f.Message, "round") != strings.Contains(f.Detail, "panic: broken (campaign_test.go:") {
 			t.Errorf("not reduced, or not explained:\n%s", f.Text())
 		}
+	}
+}
+
+func TestFaultsOutsideQueries(t *testing.T) {
+	r, err := Run(t.Context(), standIn(t, "unread"), io.Discard, io.Discard)
+	if want := []string{string(unread)}; err != nil || !slices.Equal(summarise(r), want) {
+		t.Errorf("%q, %v; want %q", summarise(r), err, want)
+	}
+	r, err = Run(t.Context(), standIn(t, "item"), io.Discard, io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "X:1") || len(r.Findings) > 0 {
+		t.Errorf("for an item outside the protocol: %q, %v", summarise(r), err)
+	}
+}
+
+func TestBudgetKeepsAHang(t *testing.T) {
+	t.Parallel()
+	o := standIn(t, "stall")
+	o.Timeout, o.Budget, o.Rounds = 3*time.Second, time.Nanosecond, 0
+	r, err := Run(t.Context(), o, io.Discard, io.Discard)
+	if err != nil || len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Message, "does not finish (the run ended") || r.ExitCode() != report.ExitFindings {
+		t.Errorf("%+v, %v", r, err)
 	}
 }
 
@@ -104,11 +134,12 @@ func (s stopAt) Write(line []byte) (int, error) {
 }
 
 func TestHangIsFoundAndInterruptionKeepsIt(t *testing.T) {
+	t.Parallel()
 	o := standIn(t, "hang")
 	o.Timeout, o.Rounds, o.Queries, o.Log = 3*time.Second, 1000, 10, filepath.Join(t.TempDir(), "log")
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	r, err := Run(ctx, o, io.Discard, stopAt{"does not finish", stop})
+	r, err := Run(ctx, o, io.Discard, stopAt{"does not finish: ", stop})
 	if err == nil || len(r.Findings) != 1 || !strings.Contains(r.Findings[0].Query, "lang(") || r.ExitCode() != report.ExitTrouble {
 		t.Fatalf("%+v, %v", r, err)
 	}
@@ -137,14 +168,13 @@ func TestBlameInXPath3(t *testing.T) {
 	doc, _ := dom.Parse("<a/>")
 	judge, b, c := &engine.Engine{Name: "judge"}, &engine.Engine{Name: "b"}, &engine.Engine{Name: "c"}
 	one, two := engine.Answer{Items: []string{"D:1"}}, engine.Answer{Items: []string{"D:2"}}
-	refusal := func(message string) engine.Answer { return engine.Answer{Outcome: engine.Refused, Message: message} }
 	for want, answers := range map[string][]engine.Answer{
 		"b gives a wrong value, undecided": {one, two},
 		"b gives a wrong value":            {one, two, one},
 		"judge gives a wrong value":        {one, two, two},
-		"judge crashes":                    {refusal("panic: x"), one},
-		"judge rejects a valid query":      {refusal("[XPST0017]"), one},
-		"":                                 {one, refusal("[FOAR0001]"), one},
+		"judge crashes":                    {{Outcome: engine.Refused, Panicked: true}, one},
+		"judge rejects a valid query":      {{Outcome: engine.Refused, Static: true}, one},
+		"":                                 {one, {Outcome: engine.Refused}, one},
 	} {
 		l := lineup{syntax.XPath3, []*engine.Engine{b, c}[:len(answers)-1], judge}
 		p := &probe{want: answers[0], got: answers[1:]}

@@ -22,6 +22,8 @@ type cause struct {
 	signs []feature.Set // features by which the cause is suspected in a dispute that is not reduced
 	count int
 	first int // the number of the query that first showed it
+	// unreduced is set if the run ended first. The cause then has no key.
+	unreduced bool
 }
 
 type causes struct{ list []*cause }
@@ -30,6 +32,9 @@ type causes struct{ list []*cause }
 func signOf(d dispute) feature.Set {
 	if d.symptom == accepts {
 		return feature.Set{string(faultOf(d.Case))}
+	}
+	if d.got.Unread {
+		return feature.OfDocument(d.Doc.Markup)
 	}
 	sign := slices.Concat(unusualIn(d.Doc), feature.OfQuery(d.Query))
 	if i := slices.IndexFunc(sign, pervasive); i >= 0 {
@@ -45,7 +50,7 @@ func signOf(d dispute) feature.Set {
 // that is the cause: had an operand been wrong, the reducer would have kept only the operand.
 func keyOf(d dispute) feature.Set {
 	operation, sign := feature.OfOperation(d.Query), signOf(d)
-	if operation == "" || d.symptom == accepts || d.symptom == hangs || slices.ContainsFunc(sign, pervasive) {
+	if operation == "" || d.got.Unread || d.symptom == accepts || d.symptom == hangs || slices.ContainsFunc(sign, pervasive) {
 		return sign
 	}
 	if d.symptom == wrongValue && slices.ContainsFunc(d.Query.Args, func(a *syntax.Expr) bool { return a.Type() == syntax.NodeSetType }) {
@@ -89,7 +94,7 @@ func (cs *causes) explaining(d dispute) *cause {
 
 // resembling returns the cause that a dispute probably has, though it is not reduced, or nil.
 func (cs *causes) resembling(d dispute) (best *cause) {
-	if d.symptom.telling() || d.symptom == accepts {
+	if d.symptom.telling() || d.symptom == accepts || d.got.Unread {
 		return cs.explaining(d)
 	}
 	features, longest := slices.Concat(feature.OfQuery(d.Query), feature.OfDocument(d.Doc.Markup)), 0
@@ -121,18 +126,19 @@ func (c *cause) learn(d dispute) {
 	}
 }
 
-// add records a new cause, which absorbs those that it explains.
-func (cs *causes) add(d dispute, key feature.Set, query int) *cause {
-	c := &cause{dispute: d, key: key, count: 1, first: query}
-	c.learn(d)
+// add records a new cause, which absorbs those that it explains. It returns how many they are.
+func (cs *causes) add(c *cause) (absorbed int) {
+	c.count++
+	c.learn(c.dispute)
 	cs.list = append(slices.DeleteFunc(cs.list, func(old *cause) bool {
-		absorbed := c.explains(old.dispute, old.key)
-		if absorbed {
-			c.count, c.first = c.count+old.count, min(c.first, old.first)
+		if c.unreduced || !c.explains(old.dispute, old.key) {
+			return false
 		}
-		return absorbed
+		c.count, c.first = c.count+old.count, min(c.first, old.first)
+		absorbed++
+		return true
 	}), c)
-	return c
+	return absorbed
 }
 
 // toMute returns features to do without for a while, which keep most known causes from hiding others.
@@ -154,8 +160,13 @@ func (c *cause) message() string {
 	if c.undecided {
 		what = c.suspect.Name + " and " + c.judge.Name + " disagree"
 	}
-	if len(c.key) == 0 || c.symptom.telling() {
-		return what
+	switch {
+	case c.unreduced:
+		return what + " (the run ended before this was reduced)"
+	case len(c.key) > 0 && !c.symptom.telling():
+		return what + ": " + strings.Join(c.key, ", ")
+	case c.symptom == wrongValue && c.Query.Type() != syntax.NodeSetType:
+		return what + ": a constant"
 	}
-	return what + ": " + strings.Join(c.key, ", ")
+	return what
 }

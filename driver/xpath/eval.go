@@ -34,7 +34,7 @@ func Eval(ctx context.Context, name, file, query string, timeout time.Duration, 
 	parsed, invalid := syntax.Parse(query)
 	if specs[0].Kind() == engine.Reference {
 		var v reference.Value
-		if run := (reference.Run{Stop: ctx.Done()}); invalid == nil {
+		if run := (reference.Run{Stop: func() bool { return ctx.Err() != nil }}); invalid == nil {
 			v, invalid = run.Evaluate(parsed, doc.Root)
 		}
 		return engine.AnswerFor(v, invalid).Format(doc, syntax.XPath1), ctx.Err()

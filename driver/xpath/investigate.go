@@ -1,6 +1,7 @@
 package xpath
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,7 +20,9 @@ type inquiry struct {
 	ctx      context.Context
 	standard syntax.Standard
 	patience engine.Patience
+	overdue  func() bool // if not nil, says when to give up
 	probes   int
+	novel    []*syntax.Expr // the variants that reached new coverage
 	err      error
 }
 
@@ -28,12 +31,18 @@ func (q *inquiry) ask(e *engine.Engine, c reduce.Case) engine.Answer {
 	if e == nil {
 		return referenceAnswer(c)
 	}
+	if q.err == nil && q.overdue != nil && q.overdue() {
+		q.err = errOverdue
+	}
 	var answers []engine.Answer
 	if q.probes++; q.err == nil {
 		answers, q.err = e.Evaluate(q.ctx, c.Doc, q.patience, queryOf(c.Query, q.standard))
 	}
 	if q.err != nil {
 		return engine.Answer{Outcome: engine.Unsupported}
+	}
+	if answers[0].Novelty > 0 {
+		q.novel = append(q.novel, c.Query)
 	}
 	return answers[0]
 }
@@ -70,47 +79,73 @@ func faultOf(c reduce.Case) syntax.Fault {
 // reduction goes in stages, and stops once the dispute is seen to have a known cause. One that resembles a
 // known cause from the start may still hide another, so it is looked into for a fixed share of the work.
 func (c *campaign) investigate(ctx context.Context, d dispute, p *probe) error {
-	const queriesPerProbe = 3
+	const queriesPerProbe = 4
 	known := c.causes.resembling(d)
-	if known != nil && (d.symptom == hangs || d.symptom == crashes || d.symptom.telling() || c.probes*queriesPerProbe > c.progress.queries) {
+	costly := d.got.Outcome == engine.Hung || d.got.Outcome == engine.Crashed // each try is a restart
+	if known != nil && (costly || d.symptom.telling() || c.probes*queriesPerProbe > c.progress.queries) {
 		known.count++
 		return nil
 	}
 	q := &inquiry{dispute: d, ctx: ctx, standard: c.standard, patience: engine.Brisk}
-	if d.symptom == hangs && d.suspect.Statements == 0 {
+	if d.got.Late {
+		c.progress.note(d.suspect.Name + " " + string(hangs) + "; reducing the case")
 		q.patience = engine.Hasty
 	}
-	r := reduce.Reducer{Case: d.Case, Standard: c.standard, Fails: q.fails}
+	if d.symptom == hangs {
+		q.overdue = c.overdue
+	}
+	if same := c.reduce(q); same != nil || q.err != nil && known != nil {
+		cmp.Or(same, known).count++
+		return q.err
+	}
+	// A hang must last the whole timeout, or the engine was only slow.
+	if q.patience = engine.Patient; d.symptom == hangs && !q.fails(q.Case) {
+		if !d.got.Late && q.err == nil && !q.fails(d.Case) && q.err == nil {
+			return nil
+		}
+		q.dispute = d
+	}
+	found := &cause{dispute: q.dispute, first: c.progress.queries}
+	if found.unreduced = q.err != nil; !found.unreduced {
+		found.key = keyOf(q.dispute)
+		if d.symptom != hangs {
+			q.reveal()
+			found.dispute = q.dispute
+		}
+	}
+	c.progress.found(found, c.causes.add(found))
+	return cmp.Or(c.log.record(c.lineup, p), q.err)
+}
+
+// reduce reduces a dispute until it is seen to have a known cause, which it returns, or else to the end.
+func (c *campaign) reduce(q *inquiry) (known *cause) {
+	r := reduce.Reducer{Case: q.Case, Standard: c.standard, Fails: q.fails}
 	for i, stage := range []struct {
 		reduce func()
 		match  func(dispute) *cause
 	}{{r.Skim, c.causes.suspecting}, {r.Reduce, c.causes.explaining}, {r.Polish, c.causes.explaining}} {
 		stage.reduce()
 		if known = stage.match(q.dispute); known != nil {
-			known.count++
-			if i > 0 {
+			if c.probes += q.probes; i > 0 {
 				known.learn(q.dispute)
 			}
-			c.probes += q.probes
-			return q.err
+			break
 		}
 	}
-	// A hang must last the whole timeout, or the engine was only slow.
-	if q.patience = engine.Patient; d.symptom == hangs && !q.fails(q.Case) && !q.fails(d.Case) {
-		return q.err
+	for _, query := range q.novel {
+		if c.Guided {
+			c.guide.Keep(query)
+		}
 	}
-	key := keyOf(q.dispute)
-	q.reveal()
-	c.progress.found(c.causes.add(q.dispute, key, c.progress.queries))
-	return errors.Join(q.err, c.log.record(c.lineup, p))
+	return known
 }
 
-// reveal changes a case whose two answers would look alike when printed.
+// reveal changes a case in which two nodes, or the two answers, would look alike when printed.
 func (q *inquiry) reveal() {
 	alike := func() bool {
 		return strings.TrimSpace(q.want.Format(q.Doc, q.standard)) == strings.TrimSpace(q.got.Format(q.Doc, q.standard))
 	}
-	if alike() && q.want.OfNodes() {
+	if q.want.OfNodes() && len(q.want.Items)+len(q.got.Items) > 0 && hasNamesakes(q.Doc) {
 		count := 0
 		if doc, err := dom.Build(numbered(q.Doc.Markup, &count)); err == nil {
 			q.fails(reduce.Case{Doc: doc, Query: q.Query})
@@ -121,6 +156,18 @@ func (q *inquiry) reveal() {
 			q.fails(reduce.Case{Doc: q.Doc, Query: query})
 		}
 	}
+}
+
+// hasNamesakes reports whether two elements have one label.
+func hasNamesakes(doc *dom.Document) bool {
+	seen := map[string]bool{}
+	for n := range doc.Root.Along(dom.Descendant) {
+		if seen[n.Label()] {
+			return true
+		}
+		seen[n.Label()] = true
+	}
+	return false
 }
 
 // numbered returns markup in which each element has its number as its id.

@@ -2,14 +2,13 @@ package xpath
 
 import (
 	"fmt"
+	"iter"
+	"os"
 	"time"
 
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/xpath/syntax"
 )
-
-// DefaultOut is where ready tests go by default. Like all of heddle's state, it is hidden from git.
-const DefaultOut = ".heddle/xpath"
 
 // Options describe a campaign.
 type Options struct {
@@ -47,13 +46,36 @@ func (o Options) check() error {
 			return fmt.Errorf("--%s %d: want a number from 1 to %d", limit.flag, limit.value, limit.top)
 		}
 	}
-	switch {
-	case o.Standard != 0 && o.Standard != syntax.XPath1 && o.Standard != syntax.XPath3:
-		return fmt.Errorf("--standard %d: want 1 or 3", o.Standard)
+	switch out, errOut := os.Stat(o.Out); {
+	case o.Rounds > 0 && o.planned() == 0:
+		return fmt.Errorf("--shard %s has no round to do; raise --round to %d or more", o.Shard, o.Shard.Count)
+	case errOut == nil && !out.IsDir():
+		return fmt.Errorf("--out %s is not a folder", o.Out)
 	case o.Budget < 0:
 		return fmt.Errorf("--budget %s: want a time such as 30s", o.Budget)
 	case o.Timeout <= 0:
 		return fmt.Errorf("--timeout %s: want a time such as 5s", o.Timeout)
 	}
 	return nil
+}
+
+// batches yields the round of each batch in this shard, and the number of its first query in that round.
+func (o Options) batches() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for round := 0; round < o.Rounds || o.Rounds == 0; round++ {
+			for first := 0; first < o.Queries && o.Shard.Has(round); first += batchSize {
+				if !yield(round, first) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// planned returns the number of queries in this shard, or 0 if only the budget ends it.
+func (o Options) planned() int {
+	if o.Shard.Count == 0 {
+		return o.Rounds * o.Queries
+	}
+	return (o.Rounds + o.Shard.Count - o.Shard.Index) / o.Shard.Count * o.Queries
 }

@@ -48,8 +48,16 @@ func (p *progress) count(q *probe) {
 	}
 }
 
-func (p *progress) found(c *cause) {
-	p.print(fmt.Sprintf("%.1fs, query %d: %s", time.Since(p.start).Seconds(), p.queries, c.message()), "\n")
+func (p *progress) found(c *cause, absorbed int) {
+	if absorbed > 0 {
+		p.note(c.message() + "; this takes in " + report.Plural(absorbed, "earlier finding"))
+	} else {
+		p.note(c.message())
+	}
+}
+
+func (p *progress) note(event string) {
+	p.print(fmt.Sprintf("%.1fs, query %d: %s", time.Since(p.start).Seconds(), p.queries, event), "\n")
 }
 
 func (p *progress) show(found *causes) {
@@ -66,11 +74,15 @@ func (p *progress) show(found *causes) {
 func (p *progress) finish(found *causes) { p.print(p.figures(found), "\n") }
 
 func (p *progress) figures(found *causes) string {
-	line := fmt.Sprintf("%d queries, %.0f/s, %.1f%% non-empty", p.queries,
+	queries := "queries"
+	if p.queries == 1 {
+		queries = "query"
+	}
+	line := fmt.Sprintf("%d %s, %.0f/s, %.1f%% non-empty", p.queries, queries,
 		float64(p.queries)/max(time.Since(p.start).Seconds(), 1e-3), percent(p.nonEmpty, p.nodeSets))
 	for _, e := range p.engines.all() {
 		if e.Statements > 0 {
-			line += fmt.Sprintf(", %.1f%% covered", percent(e.Reached, e.Statements))
+			line += fmt.Sprintf(", %.1f%% of %s covered", percent(e.Reached, e.Statements), e.Name)
 		}
 	}
 	return line + ", " + report.Plural(len(found.list), "finding")

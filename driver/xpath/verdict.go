@@ -2,7 +2,6 @@ package xpath
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/heddle/heddle/driver/xpath/dom"
 	"github.com/heddle/heddle/driver/xpath/engine"
@@ -20,6 +19,7 @@ const (
 	repeats    symptom = "returns a node twice"
 	strays     symptom = "returns a node that the data model does not have"
 	rejects    symptom = "rejects a valid query"
+	unread     symptom = "rejects a well-formed document"
 	accepts    symptom = "accepts an invalid query"
 	crashes    symptom = "crashes"
 	hangs      symptom = "does not finish"
@@ -49,14 +49,14 @@ func referenceAnswer(c reduce.Case) engine.Answer {
 
 // broke reports whether an answer is wrong whatever the query.
 func broke(a engine.Answer) bool {
-	return a.Outcome == engine.Crashed || a.Outcome == engine.Hung || a.Panicked()
+	return a.Outcome == engine.Crashed || a.Outcome == engine.Hung || a.Panicked
 }
 
 // canCompare reports whether two answers ought to be equal. XPath 3.1 lets an engine skip a branch, or
 // evaluate one that it need not (section 2.3.4), so only its static errors, XPST, are bound to be raised.
 func canCompare(want, got engine.Answer, standard syntax.Standard) bool {
 	return !slices.ContainsFunc([]engine.Answer{want, got}, func(a engine.Answer) bool {
-		dynamic := standard == syntax.XPath3 && a.Outcome == engine.Refused && !a.Panicked() && !strings.Contains(a.Message, "XPST")
+		dynamic := standard == syntax.XPath3 && a.Outcome == engine.Refused && !a.Panicked && !a.Static
 		return a.Outcome == engine.Unsupported || dynamic
 	})
 }
@@ -66,10 +66,12 @@ func symptomOf(doc *dom.Document, want, got engine.Answer, standard syntax.Stand
 	switch {
 	case want.Outcome == engine.Unsupported:
 		return none
-	case got.Outcome == engine.Crashed, got.Panicked() && standard == syntax.XPath3:
+	case got.Outcome == engine.Crashed, got.Panicked && (standard == syntax.XPath3 || want.Outcome == engine.Answered):
 		return crashes
 	case got.Outcome == engine.Hung:
 		return hangs
+	case got.Outcome == engine.Refused && got.Unread:
+		return unread
 	case !canCompare(want, got, standard), want.Equal(got):
 		return none
 	case want.Outcome == engine.Refused && standard == syntax.XPath1:

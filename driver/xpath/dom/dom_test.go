@@ -24,6 +24,26 @@ func TestParseBuildsTheDataModel(t *testing.T) {
 	}
 }
 
+func TestEnginesAreNotGivenTheDoctype(t *testing.T) {
+	doc, err := Parse("<?xml version='1.0'?><!DOCTYPE a SYSTEM 'a.dtd'><a/>")
+	if err != nil || doc.Text != "<?xml version='1.0'?><a/>" {
+		t.Errorf("%+v, %v", doc, err)
+	}
+}
+
+func TestInOrder(t *testing.T) {
+	for _, elements := range []int{100, 5000} {
+		doc, err := Parse("<r>" + strings.Repeat("<a b=''/>", elements) + "</r>")
+		if err != nil {
+			t.Fatal(err)
+		}
+		nodes := slices.Concat(doc.all[70:], doc.all[:90])
+		if slices.Reverse(nodes); !slices.Equal(InOrder(nodes), doc.all) {
+			t.Errorf("wrong for %d elements", elements)
+		}
+	}
+}
+
 func TestParseNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                           "exactly one element",
@@ -33,7 +53,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		"<a>\n</b>":                  "line 2: </b> closes no open element",
 		"<p:a/>":                     "not declared",
 		"<a x='1' x='2'/>":           "twice",
-		"<!DOCTYPE a><a/>":           "DOCTYPE",
+		"<!DOCTYPE a [ ]><a/>":       "DOCTYPE",
 		"<a>\xe9</a>":                "UTF-8",
 		" <?xml version='1.0'?><a/>": "very start",
 		strings.Repeat("<a>", 2000):  "nested more than",

@@ -3,6 +3,7 @@ package dom
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -206,6 +207,32 @@ func (d *Document) At(address string) *Node {
 
 // Document returns the document that holds the node.
 func (n *Node) Document() *Document { return n.doc }
+
+// Alone returns a list of only the node, which must not be changed.
+func (n *Node) Alone() []*Node { return n.doc.all[n.Order : n.Order+1 : n.Order+1] }
+
+// InOrder puts nodes of one document in document order, without repeats. It overwrites the list.
+func InOrder(nodes []*Node) []*Node {
+	if len(nodes) < 2 {
+		return nodes
+	}
+	all := nodes[0].doc.all
+	var present [64]uint64 // one bit for each node
+	if len(all) > 64*len(present) {
+		slices.SortFunc(nodes, func(a, b *Node) int { return a.Order - b.Order })
+		return slices.Compact(nodes)
+	}
+	for _, n := range nodes {
+		present[n.Order/64] |= 1 << (n.Order % 64)
+	}
+	nodes = nodes[:0]
+	for i, word := range present[:(len(all)+63)/64] {
+		for ; word != 0; word &= word - 1 {
+			nodes = append(nodes, all[64*i+bits.TrailingZeros64(word)])
+		}
+	}
+	return nodes
+}
 
 // Attr returns the attribute that is written with the given name, or nil.
 func (n *Node) Attr(name string) *Node {

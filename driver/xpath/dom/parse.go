@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,8 +16,8 @@ const (
 	maxDepth = 1000
 )
 
-// Parse reads a document in UTF-8. It refuses a DOCTYPE, which may tell an engine to read other files
-// and gives defaults that only some engines apply.
+// Parse reads a document in UTF-8. A DOCTYPE may tell an engine to read other files, so it is left out of
+// the document's Text. One that declares anything itself is refused, since the document would then be another.
 func Parse(text string) (*Document, error) {
 	text = strings.TrimPrefix(text, "\uFEFF")
 	if len(text) > MaxSize {
@@ -26,8 +27,13 @@ func Parse(text string) (*Document, error) {
 	}
 	source := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	decoder := xml.NewDecoder(strings.NewReader(source))
-	decoder.CharsetReader = func(string, io.Reader) (io.Reader, error) { return nil, errors.New("only UTF-8 is read") }
-	open := []*Markup{{Kind: Root}}
+	decoder.CharsetReader = func(name string, r io.Reader) (io.Reader, error) {
+		if !strings.EqualFold(name, "US-ASCII") { // which is a part of UTF-8
+			return nil, errors.New("only UTF-8 is read")
+		}
+		return r, nil
+	}
+	open, typed := []*Markup{{Kind: Root}}, false
 	for {
 		start := decoder.InputOffset()
 		token, err := decoder.RawToken()
@@ -36,7 +42,10 @@ func Parse(text string) (*Document, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if open, err = add(open, token, source[start:decoder.InputOffset()], start == 0); err != nil {
+		raw := source[start:decoder.InputOffset()]
+		if isPlainDoctype(raw) && !typed && !slices.ContainsFunc(open[0].Children, isElement) {
+			text, typed = source[:start]+source[decoder.InputOffset():], true
+		} else if open, err = add(open, token, raw, start == 0); err != nil {
 			line, _ := decoder.InputPos()
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
@@ -49,6 +58,12 @@ func Parse(text string) (*Document, error) {
 		doc.Text = text
 	}
 	return doc, err
+}
+
+func isElement(m *Markup) bool { return m.Kind == Element }
+
+func isPlainDoctype(raw string) bool {
+	return strings.HasPrefix(raw, "<!DOCTYPE") && !strings.Contains(raw, "[")
 }
 
 // add puts a token, written as raw, into the innermost open element, and returns those open after it.
@@ -85,7 +100,7 @@ func add(open []*Markup, token xml.Token, raw string, first bool) ([]*Markup, er
 			return nil, errors.New("the XML declaration must be at the very start")
 		}
 	default:
-		return nil, errors.New("a DOCTYPE is not read; remove it")
+		return nil, errors.New("a DOCTYPE is read only before the first element, and with no declarations in [ ]")
 	}
 	parent.Children = append(parent.Children, m)
 	return open, nil

@@ -29,6 +29,10 @@ type Answer struct {
 	// Items are as in the protocol, with each number spelt in one way and a 1.0 node-set sorted.
 	Items   []string
 	Message string
+	// A refusal may be a panic or an unchecked exception, or a static error of XPath 3.1.
+	Panicked, Static bool
+	Late             bool // it hung by the clock, not by a count of steps
+	Unread           bool // it was the document that the engine failed on
 	// Novelty is the number of points of coverage that this query was the first to reach.
 	Novelty int
 
@@ -39,6 +43,10 @@ type Answer struct {
 const (
 	nodeTag, booleanTag, numberTag, stringTag = "N:", "B:", "D:", "S:"
 )
+
+func untagged(item string) bool {
+	return !slices.Contains([]string{nodeTag, booleanTag, numberTag, stringTag}, item[:min(2, len(item))])
+}
 
 // answerOf returns the answer that holds the items of a reply.
 func answerOf(items []string, standard syntax.Standard) Answer {
@@ -75,7 +83,7 @@ func AnswerFor(v reference.Value, err error) Answer {
 func (a Answer) Value(doc *dom.Document) reference.Value {
 	v := reference.Value{Type: syntax.NodeSetType}
 	for _, item := range a.Items {
-		switch tag, rest := item[:min(2, len(item))], item[min(2, len(item)):]; tag {
+		switch tag, rest := item[:2], item[2:]; tag {
 		case booleanTag:
 			return reference.Value{Type: syntax.BooleanType, Bool: rest == "true"}
 		case numberTag:
@@ -118,15 +126,12 @@ func (a Answer) Strays(doc *dom.Document) bool {
 	})
 }
 
-// Panicked reports whether the engine refused the query with a panic or an unchecked exception.
-func (a Answer) Panicked() bool {
-	return a.Outcome == Refused && strings.HasPrefix(a.Message, "panic: ")
-}
-
 // Format returns the answer as heddle xpath eval prints it.
 func (a Answer) Format(doc *dom.Document, standard syntax.Standard) string {
 	words := a.Words(doc, standard, (*dom.Node).Label)
-	if a.Outcome != Answered {
+	if a.Outcome == Unsupported {
+		return "E:unsupported: " + words[0]
+	} else if a.Outcome != Answered {
 		return "E:" + words[0]
 	} else if a.OfNodes() {
 		return nodeTag + strings.Join(words, " ")

@@ -5,10 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"go/importer"
 	"go/token"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,6 +16,7 @@ import (
 
 	"github.com/heddle/heddle/rewrite"
 	"github.com/heddle/heddle/rewrite/coverage"
+	"github.com/heddle/heddle/rewrite/goroot"
 )
 
 // coveredWorker prepares the worker for an engine in Go, with the first of its modules, and any checkout,
@@ -71,17 +70,23 @@ type listed struct {
 // weave vendors what the worker in dir imports, weaves the packages of some modules there, and returns the
 // sites of their statements.
 func weave(ctx context.Context, dir string, modules []goModule) (sites []uint32, err error) {
+	toolchain, err := goIn(ctx, dir, "env", "GOVERSION")
+	if err == nil {
+		err = goroot.CheckRelease(string(bytes.TrimSpace(toolchain)), runtime.Version())
+	}
+	if err != nil {
+		return nil, err
+	}
 	packages, err := vendor(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	fset := token.NewFileSet()
-	imports := importer.ForCompiler(fset, "gc", func(path string) (io.ReadCloser, error) {
-		if i := slices.IndexFunc(packages, func(p listed) bool { return p.ImportPath == path }); i >= 0 {
-			return os.Open(packages[i].Export)
-		}
-		return nil, os.ErrNotExist
-	})
+	archives := rewrite.Archives{Files: map[string]string{}}
+	for _, p := range packages {
+		archives.Files[p.ImportPath] = p.Export
+	}
+	imports := rewrite.NewImporter(fset, func() (rewrite.Archives, error) { return archives, nil })
 	pass := &coverage.Pass{Probe: workerModule + "/probe"}
 	for _, p := range packages {
 		if slices.ContainsFunc(modules, func(m goModule) bool { return m.path == p.Module.Path }) {

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -100,8 +101,9 @@ func (e *Engine) Close() {
 	e.worker, e.loaded = nil, nil
 }
 
-// Evaluate answers queries on a document, with its root as the context node. An error means that the
-// context has ended, or that the engine can no longer be tested.
+// Evaluate answers queries on a document, with its root as the context node. Once one has taken the whole
+// timeout the rest are not asked, since each might take as long. An error means that the context has ended,
+// or that the engine can no longer be tested.
 func (e *Engine) Evaluate(ctx context.Context, doc *dom.Document, patience Patience, queries ...Query) ([]Answer, error) {
 	answers := make([]Answer, 0, len(queries))
 	for len(answers) < len(queries) {
@@ -116,6 +118,9 @@ func (e *Engine) Evaluate(ctx context.Context, doc *dom.Document, patience Patie
 			return nil, ctx.Err() // the worker was killed, so its last answer says nothing of it
 		} else if err != nil {
 			return nil, fmt.Errorf("%s cannot go on: %s", e.Name, e.spec.redact(err.Error()))
+		}
+		for late := answers[len(answers)-1].Late; late && len(answers) < len(queries); {
+			answers = append(answers, Answer{Outcome: Unsupported})
 		}
 	}
 	return answers, nil
@@ -132,7 +137,7 @@ func (e *Engine) exchange(doc *dom.Document, patience Patience, queries []Query,
 		e.worker.send(wire.New(wire.Document, fields...).Append(nil))
 		a, err := e.answer(e.timeout)
 		if err != nil || a.Outcome != Answered {
-			for a.Message = "reading the document: " + a.Message; len(queries) > 0; queries = queries[1:] {
+			for a.Message, a.Unread = "reading the document: "+a.Message, true; len(queries) > 0; queries = queries[1:] {
 				answers = append(answers, a)
 			}
 			return answers, err
@@ -172,16 +177,19 @@ func (e *Engine) answer(timeout time.Duration) (a Answer, err error) {
 	a.Message = reply.Field(0)
 	switch {
 	case errors.Is(err, errTimeout):
-		a = Answer{Outcome: Hung, Message: fmt.Sprint("no answer within ", timeout)}
+		a = Answer{Outcome: Hung, Late: true, Message: fmt.Sprint("no answer within ", timeout)}
 		e.Close()
 	case err != nil:
 		a = Answer{Outcome: Crashed, Message: "crash: " + headline(e.worker.lastWords(err))}
 		e.Close()
+	case reply.Verb == wire.OK && slices.ContainsFunc(reply.Fields, untagged):
+		return a, fmt.Errorf("its reply %.80q has an item that starts with none of B:, D:, S: and N:", reply.Append(nil))
 	case reply.Verb == wire.OK:
 		a = answerOf(reply.Fields, e.Standard)
 		a.rounded = e.spec.kind.rounds
 	case reply.Verb == wire.Error:
-		a.Outcome = Refused
+		// Judged before a password is taken out of the message, which might be any part of it.
+		a.Outcome, a.Panicked, a.Static = Refused, strings.HasPrefix(a.Message, "panic: "), strings.Contains(a.Message, "XPST")
 	case reply.Verb == wire.Unsupported:
 		a.Outcome = Unsupported
 	case reply.Verb == wire.Timeout:

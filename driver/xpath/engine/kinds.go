@@ -103,9 +103,9 @@ func prepareXQuery(server string) func(context.Context, Spec, io.Writer) ([]stri
 	}
 }
 
-// prepareBaseX uses a server if it is given a user, and otherwise the library.
+// prepareBaseX uses a server if it is given a user or an address, and otherwise the library.
 func prepareBaseX(ctx context.Context, spec Spec, progress io.Writer) ([]string, error) {
-	if spec.user != "" {
+	if spec.user != "" || spec.address != "" {
 		return prepareXQuery("BaseX")(ctx, spec, progress)
 	}
 	return javaWorker("BaseX", "/usr/share/java/basex.jar")(ctx, spec, progress)

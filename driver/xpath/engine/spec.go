@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -87,11 +88,20 @@ func (s *Spec) locate() error {
 	s.user = cmp.Or(s.arg(0), os.Getenv(s.kind.variable("USER")))
 	s.password = cmp.Or(s.arg(1), os.Getenv(s.kind.variable("PASSWORD")))
 	s.address = cmp.Or(s.arg(2), os.Getenv(s.kind.variable("ADDRESS")))
-	if s.address != "" && !strings.Contains(s.address, ":") || strings.ContainsAny(s.address, "@?") {
+	if s.address != "" && !isAddress(s.address) {
 		return fmt.Errorf("the address of %s must be HOST:PORT, with perhaps a path; a password that holds a comma must come from %s",
 			s.Name, s.kind.variable("PASSWORD"))
 	}
 	return nil
+}
+
+// isAddress reports whether text is a URL or HOST:PORT/PATH, and so not the rest of a password.
+func isAddress(text string) bool {
+	if !strings.Contains(text, "://") {
+		text = "//" + text
+	}
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme != "" || u.Port() != "") && !strings.ContainsAny(text, "@?")
 }
 
 func (k kind) variable(what string) string { return "HEDDLE_" + strings.ToUpper(k.name) + "_" + what }

@@ -30,7 +30,7 @@ func TestParseSpecs(t *testing.T) {
 func FuzzParseSpecs(f *testing.F) {
 	for _, list := range []string{
 		"BaseX(admin,secret", "BaseX(admin,a)secret)", "BaseX(admin,a);secret(b)", "BaseX(admin,a,secret)", "BaseX admin,secret",
-		"Basx(admin,secret)", "BaseX(a,b,c,secret)", "PostgreSQL(u,,u:secret@host:1)",
+		"Basx(admin,secret)", "BaseX(a,b,c,secret)", "BaseX(admin,a,b:secret)", "PostgreSQL(u,,u:secret@host:1)",
 	} {
 		if _, err := ParseSpecs(list); err == nil || strings.Contains(err.Error(), "secret") {
 			f.Errorf("%s: error %v", list, err)

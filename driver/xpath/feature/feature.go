@@ -40,7 +40,9 @@ const (
 	Rooted        = "[/path]"
 	FirstNode     = "a node-set as a scalar"
 	Negation      = "unary -"
-	Equality      = "="
+	Equality      = "= or !="
+	Relation      = "< or >"
+	Arithmetic    = "arithmetic"
 )
 
 // A Set is a sorted list of features.
@@ -96,12 +98,12 @@ func OfTest(test syntax.Test) string {
 // OfOperator returns the feature of an operator. Those that engines treat alike share one.
 func OfOperator(op string) string {
 	switch op {
-	case "!=":
+	case "=", "!=":
 		return Equality
-	case "<=", ">", ">=":
-		return "<"
-	case "-", "*", "div":
-		return "+"
+	case "<", "<=", ">", ">=":
+		return Relation
+	case "+", "-", "*", "div":
+		return Arithmetic
 	}
 	return op
 }
@@ -160,7 +162,7 @@ func appendUses(uses []string, e, owner *syntax.Expr) []string {
 		if from.Kind == syntax.Context && owner != nil {
 			from = owner
 		}
-		if from.Kind == syntax.Step && from.Axis == dom.AttributeAxis && !e.Bare(dom.Self) {
+		if !e.Bare(dom.Self) && selectsAttributes(e.Args[0], owner) {
 			uses = append(uses, FromAttribute)
 		}
 		switch {
@@ -185,6 +187,19 @@ func appendUses(uses []string, e, owner *syntax.Expr) []string {
 		}
 	}
 	return uses
+}
+
+// selectsAttributes reports whether a path in a predicate of owner may end on the attribute axis.
+func selectsAttributes(path, owner *syntax.Expr) bool {
+	switch {
+	case path.Kind == syntax.Context:
+		return owner != nil && selectsAttributes(owner, nil)
+	case path.Kind == syntax.Binary:
+		return selectsAttributes(path.Args[0], owner) || selectsAttributes(path.Args[1], owner)
+	case path.Kind == syntax.Filter, path.Kind == syntax.Step && path.Axis == dom.Self:
+		return selectsAttributes(path.Args[0], owner)
+	}
+	return path.Kind == syntax.Step && path.Axis == dom.AttributeAxis
 }
 
 // takesFirstNode reports whether an operation converts a node-set to a string or a number.

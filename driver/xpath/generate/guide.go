@@ -41,9 +41,17 @@ func (u *Guide) Learn(query *syntax.Expr, features feature.Set, novel bool) {
 	for _, f := range features {
 		u.yields[f] = u.yields[f].after(novel)
 	}
-	const largest = 40
-	if novel && len(query.All()) <= largest {
-		u.corpus = append(u.corpus, sample{query, features})
+	if novel {
+		u.Keep(query)
+	}
+}
+
+// Keep adds a query that reached something new to the corpus, if it is small. A change to a small query is
+// likely to alter its result, and the mutant costs little to answer and to reduce.
+func (u *Guide) Keep(query *syntax.Expr) {
+	const largest = 12
+	if len(query.All()) <= largest {
+		u.corpus = append(u.corpus, sample{query, feature.OfQuery(query)})
 	}
 }
 
@@ -59,9 +67,7 @@ func (u *Guide) Bias() map[string]float64 {
 
 // Query returns a mutant of a query in the corpus, or else a fresh one.
 func (u *Guide) Query(g *Generator, doc *dom.Document) *syntax.Expr {
-	const tries = 4
-	// Mutants cost more than fresh queries, so their share falls as coverage stops growing.
-	share := min(0.05+2*u.all.new/(u.all.tried+1), 0.25)
+	const tries, share = 4, 0.5
 	if len(u.corpus) == 0 || g.standard != syntax.XPath1 || !g.chance(share) {
 		return g.Query(doc)
 	}
@@ -73,6 +79,9 @@ func (u *Guide) Query(g *Generator, doc *dom.Document) *syntax.Expr {
 			continue
 		}
 		mutant := g.mutate(parent.query, oneOf(g, u.corpus...).query, doc)
+		if slices.ContainsFunc(feature.Uses(mutant), muted) {
+			continue
+		}
 		if v, ok := g.Oracle.Value(mutant, doc.Root); ok && (v.Type != syntax.NodeSetType || len(v.Nodes) > 0) {
 			return mutant
 		}

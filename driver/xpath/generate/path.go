@@ -35,14 +35,14 @@ type target struct {
 
 // path returns a path that selects something from the site's node, with rare exceptions.
 func (g *Generator) path(at site) route {
-	r, sections := route{syntax.Here(), []*dom.Node{at.node}}, oneOf(g, 1, 1, 1, 2)
+	r, sections := route{syntax.Here(), at.node.Alone()}, oneOf(g, 1, 1, 1, 2)
 	if at.outermost && at.depth > 1 {
 		sections = 1 + g.Rand.IntN(g.Sections)
 	} else if at.outermost {
 		sections = 1 + g.Rand.IntN(min(g.Sections, 3))
 	}
 	if at.outermost && g.chance(0.9) || !at.outermost && g.uses(feature.Rooted, 0.05) {
-		r = route{syntax.Top(), []*dom.Node{at.node.Document().Root}}
+		r = route{syntax.Top(), at.node.Document().Root.Alone()}
 	}
 	for sections = min(sections, g.Sections); sections > 0 && len(r.nodes) > 0; sections-- {
 		if r.nodes[0].Kind == dom.Attribute && g.bias(feature.FromAttribute) == 0 {
@@ -51,9 +51,7 @@ func (g *Generator) path(at site) route {
 		r = g.section(r, at)
 		if at.depth > 0 && g.uses("|", 0.04) {
 			other := g.path(at.deeper())
-			r = route{syntax.Op(r.expr, "|", other.expr), append(slices.Clip(r.nodes), other.nodes...)}
-			slices.SortFunc(r.nodes, func(a, b *dom.Node) int { return a.Order - b.Order })
-			r.nodes = slices.Compact(r.nodes)
+			r = route{syntax.Op(r.expr, "|", other.expr), dom.InOrder(slices.Concat(r.nodes, other.nodes))}
 		}
 		if len(r.nodes) > 0 && g.uses(feature.Group, 0.08) {
 			i := g.Rand.IntN(len(r.nodes))

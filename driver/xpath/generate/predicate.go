@@ -39,6 +39,12 @@ func (g *Generator) rectify(r route, from []*dom.Node, t target, at site, predic
 		tries = append(tries, syntax.Fn("not", predicate))
 	}
 	for _, p := range tries {
+		// Most predicates can be ruled out at the target alone, which costs far less than the whole step.
+		if g.standard == syntax.XPath1 && !numeric && !p.ReadsPosition() {
+			if v, ok := g.Oracle.Value(p, t.node); ok && !v.ToBoolean() {
+				continue
+			}
+		}
 		e := r.expr.Where(p)
 		nodes, ok := g.Oracle.Select(e, at.node, from)
 		if !ok {
@@ -75,7 +81,7 @@ func (g *Generator) predicate(t target, at site) *syntax.Expr {
 		{"", 5, position},
 		{"last()", 3, fromEnd},
 		{"", 0.4, syntax.Num(float64(t.position) + 0.5)},
-		{"+", 0.5, syntax.Op(syntax.Num(float64(2*t.position)), "div", syntax.Num(2))},
+		{feature.Arithmetic, 0.5, syntax.Op(syntax.Num(float64(2*t.position)), "div", syntax.Num(2))},
 		{"position()", 0.3, syntax.Fn("position")},
 		{"count()", 0.8, syntax.Fn("count", g.path(at.deeper()).expr)},
 		{"number()", 0.5, syntax.Fn("number", syntax.Here().Then(dom.AttributeAxis, syntax.Test{Local: "n"}))},

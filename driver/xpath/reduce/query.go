@@ -31,7 +31,10 @@ func (r *Reducer) reduceQuery(edits ...edit) {
 // another reason, and the fault at hand would be lost.
 func (r *Reducer) strays(q *syntax.Expr) bool {
 	own := feature.OfQuery(r.Query)
-	return slices.ContainsFunc(feature.Uses(q), func(f string) bool { return !own.Has(f) && !feature.Basic(f) && f != feature.FirstNode })
+	return slices.ContainsFunc(feature.Uses(q), func(f string) bool {
+		abbreviates := f == feature.Index && own.Has("position()") // [1] stands for [position() = 1]
+		return !own.Has(f) && !feature.Basic(f) && f != feature.FirstNode && !abbreviates
+	})
 }
 
 // An edit returns what might stand in place of a part of the query.
@@ -180,7 +183,7 @@ func plainer(part *syntax.Expr) (list []*syntax.Expr) {
 			list = append(list, syntax.Fn("string", a), syntax.Fn("number", a), syntax.Fn("boolean", a))
 		}
 		if len(part.Args) == 2 {
-			list = append(list, syntax.Op(part.Args[0], "=", part.Args[1]))
+			list = append(list, syntax.Op(part.Args[0], "=", part.Args[1]), syntax.Op(syntax.Num(1), "=", syntax.Num(1)))
 		}
 		if part.Text == "last" || part.Text == "position" {
 			list = append(list, syntax.Num(1), syntax.Num(2))

@@ -19,8 +19,8 @@ type Run struct {
 	Open bool
 	// Work counts the nodes and expressions visited. Once it passes a Limit other than 0, results are meaningless.
 	Work, Limit int
-	// Stop, if not nil, exhausts the run when it is closed.
-	Stop <-chan struct{}
+	// Stop, if not nil, exhausts the run by returning true.
+	Stop func() bool
 	// Observe, if not nil, sees the value of every part of an expression, each time that it is evaluated.
 	Observe func(*syntax.Expr, Value)
 }
@@ -35,12 +35,7 @@ type focus struct {
 
 // Exhausted reports whether the run has passed its limit, or was stopped.
 func (r *Run) Exhausted() bool {
-	select {
-	case <-r.Stop:
-		return true
-	default:
-		return r.Limit > 0 && r.Work > r.Limit
-	}
+	return r.Limit > 0 && r.Work > r.Limit || r.Stop != nil && r.Stop()
 }
 
 // Evaluate returns the value of an expression at a context node. The only errors in XPath 1.0 are those
@@ -56,9 +51,9 @@ func (r *Run) eval(e *syntax.Expr, at focus) (v Value) {
 	r.Work++
 	switch e.Kind {
 	case syntax.Context:
-		v = nodeSet(at.node)
+		v = nodeSet(at.node.Alone()...)
 	case syntax.Root:
-		v = nodeSet(at.node.Document().Root)
+		v = nodeSet(at.node.Document().Root.Alone()...)
 	case syntax.Number:
 		v = number(e.Number)
 	case syntax.Literal:
@@ -91,7 +86,7 @@ func (r *Run) binary(e *syntax.Expr, at focus) Value {
 	b := r.eval(e.Args[1], at)
 	switch e.Text {
 	case "|":
-		return nodeSet(inOrder(slices.Concat(a.Nodes, b.Nodes))...)
+		return nodeSet(dom.InOrder(slices.Concat(a.Nodes, b.Nodes))...)
 	case "=", "!=", "<", "<=", ">", ">=":
 		return boolean(r.compare(a, e.Text, b))
 	}
@@ -127,10 +122,10 @@ func (r *Run) Select(from []*dom.Node, e *syntax.Expr) []*dom.Node {
 		}
 		selected = selected[:start+len(r.filter(selected[start:], e.Predicates()))]
 		if len(selected) > 1<<20 {
-			selected = inOrder(selected) // on a large document, repeats would fill the memory
+			selected = dom.InOrder(selected) // on a large document, repeats would fill the memory
 		}
 	}
-	return inOrder(selected)
+	return dom.InOrder(selected)
 }
 
 // Matches applies a node test, section 2.3.
@@ -177,11 +172,6 @@ func (r *Run) filter(nodes []*dom.Node, predicates []*syntax.Expr) []*dom.Node {
 		nodes = kept
 	}
 	return nodes
-}
-
-func inOrder(nodes []*dom.Node) []*dom.Node {
-	slices.SortFunc(nodes, func(a, b *dom.Node) int { return a.Order - b.Order })
-	return slices.Compact(nodes)
 }
 
 // tied reports whether the order of two nodes is up to the engine, section 5.

@@ -17,7 +17,7 @@ func (r *Run) call(e *syntax.Expr, at focus) Value {
 		args = append(args, r.eval(a, at))
 	}
 	if len(args) == 0 { // wherever an argument may be left out, it is the context node
-		args = append(args, nodeSet(at.node))
+		args = append(args, nodeSet(at.node.Alone()...))
 	}
 	str := func(i int) string { return r.scalar(args[i]).ToString() }
 	num := func(i int) float64 { return r.scalar(args[i]).ToNumber() }

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"runtime"
 	"strconv"
+	"strings"
 )
 
 // A Worker is one engine's side of the protocol.
@@ -50,7 +53,7 @@ func (w Worker) Serve(requests io.Reader, replies io.Writer) {
 func (w Worker) answer(request Message) (reply Message) {
 	defer func() { // some engines refuse a query by panicking
 		if cause := recover(); cause != nil {
-			reply = New(Error, fmt.Sprint("panic: ", cause))
+			reply = New(Error, fmt.Sprint("panic: ", cause, panicSite()))
 		}
 	}()
 	var items []string
@@ -70,6 +73,18 @@ func (w Worker) answer(request Message) (reply Message) {
 		return New(Error, err.Error())
 	}
 	return New(OK, items...)
+}
+
+// panicSite names the line that is panicking, for a deferred function that has recovered.
+func panicSite() string {
+	for skip := 2; ; skip++ {
+		pc, file, line, ok := runtime.Caller(skip)
+		if !ok {
+			return ""
+		} else if !strings.HasPrefix(runtime.FuncForPC(pc).Name(), "runtime.") {
+			return fmt.Sprintf(" (%s:%d)", path.Base(file), line)
+		}
+	}
 }
 
 // Must ends a worker that cannot start or go on, with the reason on standard error.

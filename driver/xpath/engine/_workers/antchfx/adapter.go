@@ -8,27 +8,27 @@ import (
 	"github.com/antchfx/xpath"
 )
 
-// A document is a parsed document, with its nodes named. The root is 0, elements count from 1 in
+// A heddleDocument is a parsed document, with its nodes named. The root is 0, elements count from 1 in
 // document order, and any other node is a step from its parent, as in 3/@id or 3/text()[2].
-type document struct {
+type heddleDocument struct {
 	root       *xmlquery.Node
 	namespaces map[string]string
 	names      map[*xmlquery.Node]string
 	elements   int
 }
 
-func load(text string, namespaces map[string]string) (*document, error) {
+func heddleLoad(text string, namespaces map[string]string) (*heddleDocument, error) {
 	root, err := xmlquery.Parse(strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
-	d := &document{root: root, namespaces: namespaces, names: map[*xmlquery.Node]string{root: "0"}}
+	d := &heddleDocument{root: root, namespaces: namespaces, names: map[*xmlquery.Node]string{root: "0"}}
 	d.namespaces["xml"] = "http://www.w3.org/XML/1998/namespace"
 	d.nameChildren(root)
 	return d, nil
 }
 
-func (d *document) nameChildren(parent *xmlquery.Node) {
+func (d *heddleDocument) nameChildren(parent *xmlquery.Node) {
 	count := map[string]int{}
 	for n := parent.FirstChild; n != nil; n = n.NextSibling {
 		test := "processing-instruction"
@@ -53,7 +53,7 @@ func (d *document) nameChildren(parent *xmlquery.Node) {
 }
 
 // evaluate returns B: and a boolean, D: and a number, S: and a string, or N: and a name for each node.
-func (d *document) evaluate(query string) (items []string, err error) {
+func (d *heddleDocument) evaluate(query string) (items []string, err error) {
 	expr, err := xpath.CompileWithNS(query, d.namespaces)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func (d *document) evaluate(query string) (items []string, err error) {
 	}
 }
 
-func (d *document) name(at *xmlquery.NodeNavigator) string {
+func (d *heddleDocument) name(at *xmlquery.NodeNavigator) string {
 	name := d.names[at.Current()]
 	if at.NodeType() != xpath.AttributeNode {
 		return name

@@ -1,5 +1,5 @@
 // The worker for an engine that is written in Go and woven for coverage. It is built with an adapter,
-// which declares document and load, and a generated file, which declares description and statements.
+// which declares heddleDocument and heddleLoad, and a generated file, which declares description and statements.
 package main
 
 import (
@@ -33,12 +33,12 @@ func main() {
 		w.statement[site] = true
 	}
 	probe.OnLimit = w.checkpoint
-	var doc *document
+	var doc *heddleDocument
 	wire.Worker{
 		Standard: "1", Description: description, Statements: len(statements), Watch: w.watch,
 		Load: func(text string, namespaces map[string]string) (err error) {
 			w.allowed = baseSteps + stepsPerByte*uint64(len(text))
-			doc, err = load(text, namespaces)
+			doc, err = heddleLoad(text, namespaces)
 			return err
 		},
 		Evaluate: func(query, _ string) ([]string, error) { return doc.evaluate(query) },

@@ -10,27 +10,27 @@ import (
 	"github.com/ChrisTrenkamp/goxpath/tree/xmltree"
 )
 
-// A document is a parsed document, with its nodes named. The root is 0, elements count from 1 in
+// A heddleDocument is a parsed document, with its nodes named. The root is 0, elements count from 1 in
 // document order, and any other node is a step from its parent, as in 3/@id or 3/text()[2].
-type document struct {
+type heddleDocument struct {
 	root       tree.Node
 	namespaces map[string]string
 	names      map[int]string // by position
 	elements   int
 }
 
-func load(text string, namespaces map[string]string) (*document, error) {
+func heddleLoad(text string, namespaces map[string]string) (*heddleDocument, error) {
 	root, err := xmltree.ParseXML(strings.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
-	d := &document{root: root, namespaces: namespaces, names: map[int]string{root.Pos(): "0"}}
+	d := &heddleDocument{root: root, namespaces: namespaces, names: map[int]string{root.Pos(): "0"}}
 	d.namespaces["xml"] = tree.XMLSpace
 	d.nameChildren(root.(tree.Elem))
 	return d, nil
 }
 
-func (d *document) nameChildren(parent tree.Elem) {
+func (d *heddleDocument) nameChildren(parent tree.Elem) {
 	tests := map[tree.NodeType]string{tree.NtChd: "text", tree.NtComm: "comment", tree.NtPi: "processing-instruction"}
 	count := map[string]int{}
 	for _, n := range parent.GetChildren() {
@@ -46,7 +46,7 @@ func (d *document) nameChildren(parent tree.Elem) {
 }
 
 // evaluate returns B: and a boolean, D: and a number, S: and a string, or N: and a name for each node.
-func (d *document) evaluate(query string) (items []string, err error) {
+func (d *heddleDocument) evaluate(query string) (items []string, err error) {
 	result, err := goxpath.ParseExec(query, d.root, func(o *goxpath.Opts) { o.NS = d.namespaces })
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (d *document) evaluate(query string) (items []string, err error) {
 	}
 }
 
-func (d *document) name(n tree.Node) string {
+func (d *heddleDocument) name(n tree.Node) string {
 	attr, ok := n.GetToken().(xml.Attr)
 	if !ok {
 		return d.names[n.Pos()]

@@ -10,6 +10,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"net/url"
 	"os"
@@ -71,7 +72,7 @@ func elements(text string, visit func(depth int, id string)) error {
 func (e *engine) load(text string, namespaces map[string]string) error {
 	e.document, e.namespaces, e.numbers = text, "", map[string][]int{}
 	for prefix, uri := range namespaces {
-		e.namespaces += ` xmlns:` + prefix + `="` + uri + `"`
+		e.namespaces += ` xmlns:` + prefix + `="` + html.EscapeString(uri) + `"`
 	}
 	count := 0
 	return elements(text, func(_ int, id string) {

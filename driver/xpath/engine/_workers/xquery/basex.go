@@ -35,6 +35,7 @@ func baseX(address, user, password string) (server, error) {
 		return nil, err
 	}
 	s := session{conn, bufio.NewReader(conn)}
+	user = cmp.Or(user, "admin")
 	digest := func(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) }
 	realm, nonce, _ := strings.Cut(s.text(), ":")
 	if s.send("", user, digest(digest(user+":"+realm+":"+password)+nonce)); !s.succeeded() {
