@@ -183,7 +183,7 @@ func (e *Engine) answer(timeout time.Duration) (a Answer, err error) {
 		a = Answer{Outcome: Crashed, Message: "crash: " + headline(e.worker.lastWords(err))}
 		e.Close()
 	case reply.Verb == wire.OK && slices.ContainsFunc(reply.Fields, untagged):
-		return a, fmt.Errorf("its reply %.80q has an item that starts with none of B:, D:, S: and N:", reply.Append(nil))
+		return a, fmt.Errorf("its reply %.80q has an item with no tag of the protocol", reply.Append(nil))
 	case reply.Verb == wire.OK:
 		a = answerOf(reply.Fields, e.Standard)
 		a.rounded = e.spec.kind.rounds

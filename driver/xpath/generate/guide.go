@@ -21,12 +21,13 @@ type sample struct {
 	features feature.Set
 }
 
-// A yield counts recent queries, and those of them that reached something new.
+// A yield counts recent queries, and those of them that reached something new. A query counts as tried in
+// proportion to its size, or the features that make queries large and slow would always seem to yield most.
 type yield struct{ tried, new float64 }
 
-func (y yield) after(novel bool) yield {
+func (y yield) after(size float64, novel bool) yield {
 	const memory = 0.995
-	if y = (yield{y.tried*memory + 1, y.new * memory}); novel {
+	if y = (yield{y.tried*memory + size, y.new * memory}); novel {
 		y.new++
 	}
 	return y
@@ -37,9 +38,11 @@ func (u *Guide) Learn(query *syntax.Expr, features feature.Set, novel bool) {
 	if u.yields == nil {
 		u.yields = map[string]yield{}
 	}
-	u.all = u.all.after(novel)
+	const usual = 25
+	size := float64(len(query.All())) / usual
+	u.all = u.all.after(size, novel)
 	for _, f := range features {
-		u.yields[f] = u.yields[f].after(novel)
+		u.yields[f] = u.yields[f].after(size, novel)
 	}
 	if novel {
 		u.Keep(query)
@@ -67,7 +70,7 @@ func (u *Guide) Bias() map[string]float64 {
 
 // Query returns a mutant of a query in the corpus, or else a fresh one.
 func (u *Guide) Query(g *Generator, doc *dom.Document) *syntax.Expr {
-	const tries, share = 4, 0.5
+	const tries, share = 8, 0.5
 	if len(u.corpus) == 0 || g.standard != syntax.XPath1 || !g.chance(share) {
 		return g.Query(doc)
 	}
