@@ -22,7 +22,8 @@ always a warning. A spec that is off runs only if ` + "`--specs`" + ` names it. 
 events in a build without the library.
 
 Nothing is reported about unfinished output if the function that made the writer returned an error or panicked, or if the
-test failed. Most rules about resources leave alone what ` + "`main`, `TestMain`" + ` or an initialiser has made.
+test failed. Most rules about resources leave alone what ` + "`main`, `TestMain`" + ` or an initialiser has made, and give only a
+warning for what a test file has made.
 
 This page is generated from specs/catalogue by ` + "`go test ./specs -run Manual -update`" + `.
 `

@@ -39,6 +39,8 @@ func builtin(name string) (method string, t valueType) {
 		return strings.ToUpper(name[:1]) + name[1:], boolean
 	case "testfile":
 		return "TestFile", boolean
+	case "testline":
+		return "TestLine", integer
 	case "self", "parent", "birth", "spawned", "others":
 		return strings.ToUpper(name[:1]) + name[1:], integer
 	}

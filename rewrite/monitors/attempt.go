@@ -26,7 +26,8 @@ func (w *weaver) findAttempts() error {
 		}
 	}
 	constructors, done := map[string]bool{}, map[*ast.BlockStmt]bool{}
-	for known := -1; known < len(constructors); marks = append(marks, slices.Sorted(maps.Keys(constructors))...) {
+	writers := map[string]bool{} // the types of writer that constructors return
+	for known := -1; known < len(constructors); marks = slices.AppendSeq(slices.AppendSeq(marks, maps.Keys(constructors)), maps.Keys(writers)) {
 		known = len(constructors)
 		files, err := w.pkg.Parsed(slices.Compact(slices.Sorted(slices.Values(marks)))...)
 		if err != nil {
@@ -36,6 +37,9 @@ func (w *weaver) findAttempts() error {
 			imports := f.ImportPaths()
 			imports[""] = w.pkg.ImportPath
 			for _, fn := range functions(f) {
+				if fn.name != "" && writers[fn.writerResult()] { // it may get one from a func value
+					constructors[fn.name] = true
+				}
 				if done[fn.body] || !fn.calls(func(qualifier, name string) bool {
 					return constructors[name] && imports[qualifier] == "" || qualifier == "" && constructors[name] || makes(makers, imports, qualifier, name)
 				}) {
@@ -47,12 +51,22 @@ func (w *weaver) findAttempts() error {
 					w.attempts = append(w.attempts, fn)
 				}
 				if len(results) > 0 && strings.HasPrefix(strings.ToLower(fn.name), "new") || slices.ContainsFunc(results, isPointer) && fn.name != "" {
-					constructors[fn.name] = true
+					if constructors[fn.name] = true; fn.writerResult() != "" {
+						writers[fn.writerResult()] = true
+					}
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// writerResult returns the type of the function's first result, if that is a pointer to a writer by its name.
+func (fn function) writerResult() string {
+	if results := fn.file.Vars(fn.typ.Results); len(results) > 0 && isPointer(results[0]) && strings.HasSuffix(fn.file.Text(results[0].Type), "Writer") {
+		return fn.file.Text(results[0].Type)
+	}
+	return ""
 }
 
 func isPointer(v rewrite.Var) bool {

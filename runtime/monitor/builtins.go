@@ -1,5 +1,7 @@
 package monitor
 
+import "github.com/heddle/heddle/runtime/host"
+
 // Holds reports whether the goroutine holds an object, by the hold and release events of the event's spec.
 // For no object, it reports whether the goroutine holds any, by those of any spec.
 func (g *Goroutine) Holds(e *Event, o Object) bool {
@@ -23,3 +25,23 @@ func (g *Goroutine) Sampled() bool {
 
 // Panicking reports whether the call is made by a deferred function during a panic, recovered or not.
 func (s *Scope) Panicking() bool { return s.call.Panicking }
+
+// TestLine identifies the outermost call in a test file that the goroutine is in. It is 0 if there is none.
+func (s *Scope) TestLine() (line int64) {
+	if !isTest() {
+		return 0
+	}
+	var room [96]uintptr
+	pcs := room[:host.Callers(room[:])]
+	walks.lock.Lock()
+	for _, pc := range pcs {
+		frames := siteAt(pc).frames
+		for i := range frames {
+			if frames[i].testFile {
+				line = int64(frames[i].dir) + int64(frames[i].Line)
+			}
+		}
+	}
+	walks.lock.Unlock()
+	return line
+}

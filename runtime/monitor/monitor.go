@@ -1,6 +1,9 @@
 package monitor
 
-import "github.com/heddle/heddle/runtime/host"
+import (
+	"github.com/heddle/heddle/runtime/host"
+	"github.com/heddle/heddle/runtime/process"
+)
 
 // A monitor is the state of one spec for one combination of objects.
 type monitor struct {
@@ -99,6 +102,8 @@ func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
 		at := c.where().at
 		m.vars, m.stack, m.history = [MaxVars]int64{}, nil, history{}
 		m.lasting = c.G.once > 0 || at != nil && at.runsOnce
+		// Go's own packages do not say when their functions fail, even when they are under test.
+		m.givenUp = at != nil && at.library && at.origin == process.User && !at.testFile
 		m.enter(0)
 	}
 	if m.spec.Abandons {

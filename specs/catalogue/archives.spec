@@ -1,6 +1,7 @@
 import (
 	"archive/tar"
 	"archive/zip"
+	"io"
 	"strings"
 )
 
@@ -12,6 +13,7 @@ spec tar.WriterClosed(w *tar.Writer) error {
 	wrote: after w.WriteHeader(_) -> err if err == nil
 	failed: after w.WriteHeader(_) -> err if err != nil
 	failed: after w.Write(_) -> _, err if err != nil
+	failed: after io.copyBuffer(w, _, _) -> _, err if err != nil
 	flushed: before w.Flush()
 	closed: before w.Close()
 	gone: end w if !abandoned

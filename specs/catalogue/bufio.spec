@@ -15,21 +15,25 @@ import (
 
 // A bufio.Writer that holds bytes must be flushed before it is dropped.
 //
-// Otherwise the end of the output is lost, and nothing reports an error.
+// Otherwise the end of the output is lost, and nothing reports an error. It is a warning if a test made the writer
+// only to hand it to the code under test.
 spec bufio.WriterFlushed(w *bufio.Writer) error {
+	var byTest bool
 	create made: after bufio.NewWriterSize(sink, _) -> w if id(w) != id(sink)
 	create made: after w.Reset(sink) if id(w) != id(sink)
 	// Only a write that leaves nothing but its own bytes in the buffer is news.
-	wrote: after w.Write(_) | w.WriteString(_) | w.WriteRune(_) -> n if w.n > 0 && w.n <= n && w.err == nil
-	wrote: after w.WriteByte(_) if w.n == 1 && w.err == nil
-	wrote: after w.ReadFrom(_) -> _, err if w.n > 0 && err == nil
+	wrote: after w.Write(_) | w.WriteString(_) | w.WriteRune(_) -> n if w.n > 0 && w.n <= n && w.err == nil do byTest = testfile
+	wrote: after w.WriteByte(_) if w.n == 1 && w.err == nil do byTest = testfile
+	wrote: after w.ReadFrom(_) -> _, err if w.n > 0 && err == nil do byTest = testfile
 	flushed: before w.Flush()
+	flushed: after w.ReadFrom(_) -> _, err if err != nil
 	pooled: before (*sync.Pool).Put(_, w) from user
 	gone: end w if !abandoned
 	fsm {
 		empty: wrote -> holding
 		holding: flushed made pooled -> empty, gone -> fail
 	}
+	report warning at wrote "bufio.Writer still held this data when the test that made it dropped it" if testfile && !byTest
 	report at wrote "bufio.Writer still held this data when it was dropped"
 	advice "Call Flush when the writing is done, and check its error."
 }

@@ -3,6 +3,7 @@ import (
 	"compress/gzip"
 	"compress/lzw"
 	"compress/zlib"
+	"io"
 	"sync"
 )
 
@@ -16,6 +17,7 @@ spec gzip.WriterClosed(w *gzip.Writer) error {
 	wrote: after w.Write(_) if w.err == nil
 	flushed: after w.Flush() if w.err == nil do live = true
 	finished: after w.Write(_) | w.Flush() if w.err != nil
+	finished: after io.copyBuffer(w, _, _) -> _, err if err != nil
 	finished: before w.Close()
 	pooled: before (*sync.Pool).Put(_, w) from user
 	gone: end w if !abandoned
@@ -69,6 +71,7 @@ spec zlib.WriterClosed(w *zlib.Writer) error {
 	wrote: after w.Write(_) if w.err == nil
 	flushed: after w.Flush() if w.err == nil do live = true
 	finished: after w.Write(_) | w.Flush() if w.err != nil
+	finished: after io.copyBuffer(w, _, _) -> _, err if err != nil
 	finished: before w.Close()
 	pooled: before (*sync.Pool).Put(_, w) from user
 	gone: end w if !abandoned && !live
@@ -89,6 +92,7 @@ spec flate.WriterFinished(w *flate.Writer) error {
 	create made: after w.Reset(_)
 	wrote: after w.Write(_) -> n, err if n > 0 && err == nil
 	finished: after w.Write(_) -> _, err if err != nil
+	finished: after io.copyBuffer(w, _, _) -> _, err if err != nil
 	finished: before w.Flush() | w.Close()
 	pooled: before (*sync.Pool).Put(_, w) from user
 	gone: end w if !abandoned

@@ -16,7 +16,7 @@ spec list.NoUseAfterRemove() error {
 	moved: before (*list.List).MoveToFront(_, e) | (*list.List).MoveToBack(_, e) if e != nil && e.list == nil
 	moved: before (*list.List).MoveBefore(_, e, mark) | (*list.List).MoveAfter(_, e, mark) if e != nil && mark != nil && (e.list == nil || mark.list == nil)
 	report warning "{moved} did nothing, because the element had been removed from its list" if moved
-	report "{used} was given an element that had been removed from its list"
+	report "{used} was given an element that had been removed from its list, or was never in one"
 	advice "Save e.Next() before you remove e."
 }
 

@@ -54,6 +54,7 @@ spec base64.EncoderClosed(e *base64.encoder) error {
 	create made: after base64.NewEncoder(_, _) -> e
 	wrote: after e.Write(_) if e.err == nil do partial = e.nbuf > 0
 	finished: after e.Write(_) if e.err != nil
+	finished: after io.copyBuffer(e, _, _) -> _, err if err != nil
 	finished: before e.Close()
 	gone: end e if !abandoned
 	fsm {

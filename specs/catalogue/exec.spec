@@ -18,6 +18,7 @@ spec exec.CmdWaited(p *os.Process) error {
 		done
 	}
 	report warning at started "the command had not been waited for when the process ended" if reachable
+	report warning at started "the command was never waited for" if testfile
 	report at started "the command was never waited for"
 	advice "Call Wait, in a goroutine if need be."
 }

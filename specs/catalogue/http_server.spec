@@ -15,16 +15,19 @@ type Handler interface { ServeHTTP(http.ResponseWriter, *http.Request) }
 // The header has been sent by then. Only trailers can still be set.
 spec http.HeaderBeforeWrite(h http.Header, w http.ResponseWriter) error {
 	var trailers bool
+	var request int // a test may use a recorder for several, from lines of their own
 	create sent: after (*http.response).WriteHeader(w, _) from anywhere if w.wroteHeader
 		with h = w.handlerHeader do trailers = len(h["Trailer"]) > 0
 	create sent: after (*httptest.ResponseRecorder).WriteHeader(w, _) from anywhere if w.Code >= 200
-		with h = w.HeaderMap do trailers = len(h["Trailer"]) > 0
+		with h = w.HeaderMap if request == 0 do trailers = len(h["Trailer"]) > 0, request = testline
 	create sent: after (*http.http2responseWriter).WriteHeader(w, _)? | (*http2.responseWriter).WriteHeader(w, _)? from anywhere
 		if w.rws != nil && w.rws.wroteHeader with h = w.rws.handlerHeader do trailers = len(h["Trailer"]) > 0
-	changed: before h.Set(key, value) from user if h.Get(key) != value && !isTrailer(h, key) && !setByError(key, value) && !panicking
-	changed: before h.Add(key, _) from user if !isTrailer(h, key) && !panicking
-	removed: before h.Del(key) from user if len(h.Values(key)) > 0 && key != "Content-Length" && !isTrailer(h, key) && !testfile
-	assigned: before h[key] = _ if !hasTrailerPrefix(key) && !trailers
+	changed: before h.Set(key, value) from user if h.Get(key) != value && !isTrailer(h, key) && !setByError(key, value) &&
+		!panicking && (request == 0 || request == testline)
+	changed: before h.Add(key, _) from user if !isTrailer(h, key) && !panicking && (request == 0 || request == testline)
+	removed: before h.Del(key) from user if len(h.Values(key)) > 0 && key != "Content-Length" && !isTrailer(h, key) &&
+		!testfile && (request == 0 || request == testline)
+	assigned: before h[key] = _ if !hasTrailerPrefix(key) && !trailers && (request == 0 || request == testline)
 	// A test may look at a recorder, or use it for another request.
 	reused: before (Handler).ServeHTTP(_, w, _) if testfile
 	reused: before (*httptest.ResponseRecorder).Result(w)
@@ -61,12 +64,14 @@ func setByError(key, value string) bool {
 // the connection has broken, is not reported.
 spec http.WriteHeaderOnce(w http.ResponseWriter) error {
 	var same bool
+	var request int
 	create again: before (*http.response).WriteHeader(w, code) from anywhere
 		if w.wroteHeader && code >= 200 && w.conn != nil && w.conn.werr == nil && !w.conn.hijackedv && !panicking do same = code == w.status
 	create again: before (*http.http2responseWriter).WriteHeader(w, code)? | (*http2.responseWriter).WriteHeader(w, code)? from anywhere
 		if w.rws != nil && w.rws.wroteHeader && code >= 200 && !panicking do same = code == w.rws.status
-	again: before (*httptest.ResponseRecorder).WriteHeader(w, code) if w.wroteHeader && code >= 200 && w.Code >= 200 && !panicking do same = code == w.Code
-	create sent: before (*httptest.ResponseRecorder).WriteHeader(w, _) from anywhere if !w.wroteHeader
+	again: before (*httptest.ResponseRecorder).WriteHeader(w, code) if w.wroteHeader && code >= 200 && w.Code >= 200 && !panicking && request == testline
+		do same = code == w.Code
+	create sent: before (*httptest.ResponseRecorder).WriteHeader(w, _) from anywhere if !w.wroteHeader do request = testline
 	reused: before (Handler).ServeHTTP(_, w, _) if testfile
 	reused: before (*httptest.ResponseRecorder).Result(w)
 	fsm {
@@ -82,9 +87,11 @@ spec http.WriteHeaderOnce(w http.ResponseWriter) error {
 //
 // These functions do not end the handler. Without a return, it goes on with the work that it has just refused.
 spec http.NoWriteAfterError(w http.ResponseWriter) error {
-	create refused: after http.Error(w, _, _)
+	var request int
+	create refused: after http.Error(w, _, _) do request = testline
 	wrote: before (*http.response).write(w, size, ...) | (*http.http2responseWriter).write(w, size, ...)? if size > 0 && !panicking
-	wrote: before (*httptest.ResponseRecorder).Write(w, p) | (*httptest.ResponseRecorder).WriteString(w, p) if len(p) > 0 && !panicking
+	wrote: before (*httptest.ResponseRecorder).Write(w, p) | (*httptest.ResponseRecorder).WriteString(w, p)
+		if len(p) > 0 && !panicking && request == testline
 	over: finally (Handler).ServeHTTP(_, w, _)
 	over: before (*httptest.ResponseRecorder).Result(w)
 	over: before (*gzip.Writer).Close(z) with w = z.w

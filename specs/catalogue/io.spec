@@ -63,8 +63,10 @@ func closes(sink io.Writer) bool {
 
 // The content of a buffer is taken after the writer that fills it has been flushed or closed.
 //
-// A deferred Close runs after return buf.Bytes() has been evaluated, so the result lacks its end.
+// A deferred Close runs after return buf.Bytes() has been evaluated, so the result lacks its end. A test may look
+// at the buffer whenever it likes.
 spec io.SinkReadAfterFinish(outer io.Writer, buf io.Writer) error {
+	var peeked bool
 	create wrapped: after tar.NewWriter(buf) | zip.NewWriter(buf) | gzip.NewWriterLevel(buf, _) | zlib.NewWriterLevelDict(buf, _, _)
 		| flate.NewWriter(buf, _) | bufio.NewWriterSize(buf, _) | csv.NewWriter(buf) | base64.NewEncoder(_, buf)
 		| multipart.NewWriter(buf) | tabwriter.NewWriter(buf, ...) -> outer if isBuffer(buf)
@@ -80,14 +82,14 @@ spec io.SinkReadAfterFinish(outer io.Writer, buf io.Writer) error {
 		| (*tar.Writer).Flush(outer) | (*gzip.Writer).Flush(outer) | (*zlib.Writer).Flush(outer) | (*flate.Writer).Flush(outer)
 		| (*bufio.Writer).Flush(outer) | (*csv.Writer).Flush(outer) | (*tabwriter.Writer).flushNoDefers(outer)
 	finished: after (*csv.Writer).WriteAll(outer, _)
-	taken: before (*bytes.Buffer).Bytes(buf) | (*bytes.Buffer).String(buf) | (*strings.Builder).String(buf)
+	taken: before (*bytes.Buffer).Bytes(buf) | (*bytes.Buffer).String(buf) | (*strings.Builder).String(buf) do peeked = testfile
 	read: before (*bytes.Buffer).Read(buf, _) | (*bytes.Buffer).WriteTo(buf, _)
 	left: before (*gzip.Writer).Reset(outer, _) | (*zlib.Writer).Reset(outer, _) | (*flate.Writer).Reset(outer, _) | (*bufio.Writer).Reset(outer, _)
-	gone: end buf if !abandoned
+	gone: end buf if !abandoned && !peeked
 	fsm {
 		empty: wrote -> open, left -> done
 		open: taken -> early, finished -> empty, left -> done
-		early: finished -> stale, wrote -> open, left -> done
+		early: finished -> stale, left -> done
 		stale: taken read -> empty, wrote -> open, gone -> fail
 		done
 	}

@@ -16,6 +16,7 @@ spec pgx.RowsClosed(rows *pgx.baseRows) error {
 		open: closed -> done, gone -> fail
 		done
 	}
+	report warning at opened "the rows were neither closed nor read to their end" if testfile
 	report at opened "the rows were neither closed nor read to their end"
 	advice "Defer rows.Close(), or use pgx.CollectRows. For a statement without results, call Exec."
 }
@@ -51,6 +52,7 @@ spec pgx.TxFinished(tx *pgx.dbTx, conn *pgx.Conn) error {
 		open: finished -> done, gone -> fail
 		done
 	}
+	report warning at begun "the transaction was neither committed nor rolled back" if testfile
 	report at begun "the transaction was neither committed nor rolled back"
 	advice "Defer tx.Rollback(ctx) right after Begin, or use pgx.BeginFunc."
 }
@@ -66,6 +68,7 @@ spec pgx.BatchResultsClosed(results pgx.BatchResults) error {
 		open: closed -> done, gone -> fail
 		done
 	}
+	report warning at sent "the batch's results were never closed" if testfile
 	report at sent "the batch's results were never closed"
 	advice "Call Close, and check its error."
 }
@@ -87,6 +90,7 @@ spec pgx.PoolConnReleased(c *pgxpool.Conn) error {
 		held: released -> done, gone -> fail
 		done
 	}
+	report warning at acquired "the connection was never released to its pool" if testfile
 	report at acquired "the connection was never released to its pool"
 	advice "Defer conn.Release(), or use AcquireFunc."
 }

@@ -7,13 +7,16 @@ import (
 //
 // Until then it holds a connection, and its locks in the database.
 spec sql.TxFinished(tx *sql.Tx) error {
-	create begun: after (*sql.DB).beginDC(...) -> tx if tx != nil && !tx.isDone()
-	finished: before tx.Commit() | tx.rollback(_)
+	create begun: after (*sql.DB).beginDC(...) -> tx
+	finished: before tx.Commit()
+	// The end of the context may come first.
+	create finished: before tx.rollback(_) from anywhere
 	gone: end tx if !reachable || !lasting
 	fsm {
 		open: finished -> done, gone -> fail
 		done
 	}
+	report warning at begun "the transaction was neither committed nor rolled back" if testfile
 	report at begun "the transaction was neither committed nor rolled back"
 	advice "Defer tx.Rollback() right after Begin; it does nothing once Commit has run."
 }
@@ -77,8 +80,9 @@ spec sql.NoPoolCallInsideTx(db *sql.DB, g goroutine) warning off {
 //
 // Until then they hold a connection. The end of their context or transaction closes them too.
 spec sql.RowsClosed(rows *sql.Rows) error {
-	create opened: after (*sql.DB).queryDC(...) | (*sql.Stmt).QueryContext(...) -> rows if rows != nil && !rows.closed
-	closed: finally rows.close(_)
+	create opened: after (*sql.DB).queryDC(...) | (*sql.Stmt).QueryContext(...) -> rows
+	// The end of the context may come first.
+	create closed: before rows.close(_) from anywhere
 	single: after (*sql.DB).QueryRowContext(...) | (*sql.Tx).QueryRowContext(...) | (*sql.Conn).QueryRowContext(...)
 		| (*sql.Stmt).QueryRowContext(...) -> row if row != nil with rows = row.rows
 	gone: end rows if !reachable || !lasting
@@ -86,6 +90,7 @@ spec sql.RowsClosed(rows *sql.Rows) error {
 		open: closed single -> done, gone -> fail
 		done
 	}
+	report warning at opened "the rows were neither closed nor read to their end" if testfile
 	report at opened "the rows were neither closed nor read to their end"
 	advice "Defer rows.Close() right after checking the error. For a statement without results, call Exec."
 }
@@ -95,13 +100,15 @@ spec sql.RowsClosed(rows *sql.Rows) error {
 // It holds a connection until then. Err does not give that back.
 spec sql.RowScanned(rows *sql.Rows) error {
 	create queried: after (*sql.DB).QueryRowContext(...) | (*sql.Tx).QueryRowContext(...) | (*sql.Conn).QueryRowContext(...)
-		| (*sql.Stmt).QueryRowContext(...) -> row if row != nil && row.rows != nil && !row.rows.closed with rows = row.rows
-	closed: finally rows.close(_)
+		| (*sql.Stmt).QueryRowContext(...) -> row if row != nil with rows = row.rows
+	create closed: before rows.close(cause) from anywhere if cause != nil
+	closed: before rows.close(_)
 	gone: end rows if !reachable || !lasting
 	fsm {
 		open: closed -> done, gone -> fail
 		done
 	}
+	report warning at queried "the row was never scanned, so its connection was never given back" if testfile
 	report at queried "the row was never scanned, so its connection was never given back"
 	advice "Call Scan. For a statement without results, call Exec."
 }
@@ -159,6 +166,7 @@ spec sql.ConnClosed(c *sql.Conn) error {
 	closed: before c.close(_)
 	gone: end c if !reachable && !lasting
 	ere taken closed+
+	report warning at taken "the connection was never given back to its pool" if testfile
 	report at taken "the connection was never given back to its pool"
 	advice "Defer conn.Close() right after checking the error."
 }

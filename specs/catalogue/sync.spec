@@ -55,9 +55,9 @@ func isWriter(x any) bool {
 spec sync.LockOrder(a, b *sync.Mutex) warning {
 	var outer int
 	var seen bool
-	reversed: before a.Lock() holding b from user if outer & others == 0
-	ordered: before b.Lock() holding a from user if seen do outer &= others
-	create ordered: before b.Lock() holding a unless ordered if !seen do outer = others, seen = true
+	reversed: before a.Lock() holding b from user if holds(nil) && outer & others == 0
+	ordered: before b.Lock() holding a from user if holds(nil) && seen do outer &= others
+	create ordered: before b.Lock() holding a unless ordered if holds(nil) && !seen do outer = others, seen = true
 	hold locked: before a.Lock()
 	hold locked: after a.TryLock() -> ok if ok
 	release unlocked: before a.Unlock()
@@ -78,7 +78,7 @@ spec sync.NoRecursiveRLock(mu *sync.RWMutex) warning {
 	release done: before mu.RUnlock()
 	// A hold that is handed to another goroutine is no recursion, so the same one must let go.
 	unwound: before mu.RUnlock() if holds(mu) && reader == self do reader = 0
-	create locked: before mu.Lock() from anywhere if !written do written = true
+	create locked: before mu.Lock() if !written do written = true
 	ere never unwound
 	report error at again "this goroutine holds the read lock already, and the mutex has writers" if written
 	report at again "this goroutine holds the read lock already"
