@@ -22,7 +22,10 @@ func (w *weaver) weaveSite(s *site) {
 	t := s.target()
 	before := w.hook(t, s.matches, specs.Before)
 	after := w.hook(t, s.matches, specs.After, specs.Finally)
-	if s.needsInlining() {
+	if ret := s.soleReturn(); ret != nil && before == nil && s.needsInlining() {
+		w.weaveReturn(s, ret, after)
+		return
+	} else if s.needsInlining() {
 		w.weaveInlinable(s, before, after)
 		return
 	}
@@ -155,10 +158,58 @@ func (w *weaver) weaveInlinable(s *site, before, after *hookCall) {
 			}
 		}
 	}
-	// The compiler takes two calls at one position for recursion, so each function has an inline of its own.
-	inline := w.fresh("Inline")
-	s.file.Append(rewrite.Generated(w.pkg.Path+"/"+inline, 1) + "func " + inline + "(body func()) { body() }\n")
 	s.file.Wrap(s.decl.Body,
-		"{ "+inline+"(func() { "+before.statement("")+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
+		"{ "+w.inline(s.file)+"(func() { "+before.statement("")+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
 		"(); "+after.statement("")+"}); return }")
+}
+
+// inline declares a function that calls its argument. The compiler takes two calls at one position for
+// recursion, so each woven function has one of its own.
+func (w *weaver) inline(f *rewrite.File) string {
+	name := w.fresh("Inline")
+	f.Append(rewrite.Generated(w.pkg.Path+"/"+name, 1) + "func " + name + "(body func()) { body() }\n")
+	return name
+}
+
+// soleReturn returns the body's one statement, if that returns a new object or another call's result as a
+// named type, which is likely to be an interface.
+func (s *site) soleReturn() *ast.ReturnStmt {
+	body, results := s.decl.Body.List, s.decl.Type.Results
+	if len(body) != 1 || results.NumFields() != 1 || slices.ContainsFunc(s.matches, callsFuncValues) {
+		return nil
+	}
+	ret, ok := body[0].(*ast.ReturnStmt)
+	_, local := results.List[0].Type.(*ast.Ident)
+	_, imported := results.List[0].Type.(*ast.SelectorExpr)
+	if !ok || len(ret.Results) != 1 || !local && !imported {
+		return nil
+	}
+	switch x := ret.Results[0].(type) {
+	case *ast.UnaryExpr:
+		if x.Op == token.AND {
+			return ret
+		}
+	case *ast.CallExpr:
+		if qualifier, name := calleeName(x); qualifier != "" || types.Universe.Lookup(name) == nil { // min(1, 2) is untyped
+			return ret
+		}
+	}
+	return nil
+}
+
+func callsFuncValues(m match) bool {
+	return slices.ContainsFunc(m.event.Spec.Events, func(e *specs.Event) bool {
+		return slices.ContainsFunc(e.Calls, func(c *specs.Call) bool { return c.Form == specs.FuncValue })
+	})
+}
+
+// weaveReturn gives the hook a copy of the result. The compiler still sees the result's dynamic type, calls
+// its methods directly, and so keeps their arguments on the stack.
+//
+//	func F(a A) (r R) { made := &T{a}; inline(func() { var r R = made; after(a, &r) }); return made }
+func (w *weaver) weaveReturn(s *site, ret *ast.ReturnStmt, after *hookCall) {
+	made, result := w.fresh("Made"), s.file.Vars(s.decl.Type.Results)[0]
+	s.file.Replace(ret.Pos(), ret.Results[0].Pos(), made+" := ")
+	s.file.Insert(ret.End(), "; "+w.inline(s.file)+"(func() { var "+result.Name()+" "+types.ExprString(result.Type)+" = "+made+"; _ = "+result.Name()+";"+
+		after.statement("")+"}); return "+made)
 }
