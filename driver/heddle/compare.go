@@ -69,6 +69,9 @@ func runCompare(c *cli.Context) error {
 	default:
 		outcome, err = compare.Revisions(c.Context, options, revisions)
 	}
+	if c.Context.Err() != nil {
+		return errors.New("interrupted before all functions were compared")
+	}
 	if err == nil && c.IsSet("write-commits") {
 		err = guard.Write(c.String("write-commits"), outcome.Entries)
 	}
