@@ -16,6 +16,7 @@ import (
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/runtime/options"
 	"github.com/heddle/heddle/runtime/record"
 )
@@ -43,7 +44,7 @@ type TestRun struct {
 func (j *Job) NewTestRun() *TestRun {
 	return &TestRun{
 		Report: report.New("package"),
-		render: gotool.NewRenderer(j.Args, j.Stdout, j.Stderr),
+		render: gotool.NewRenderer(j.Args, terminal.Writer(j.Stdout), terminal.Writer(j.Stderr)),
 		output: map[[2]string][]byte{},
 		shown:  map[string]bool{},
 		inline: j.Args.Bool("v") || j.Args.Bool("json"),
@@ -73,6 +74,7 @@ func (j *Job) Test(ctx context.Context, run *TestRun) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	defer terminal.Await("building and testing" + coldHint)()
 	before := run.Report.Summary
 	readErr := gotool.ReadEvents(events, run.Handle)
 	err = cmd.Wait()
@@ -185,6 +187,7 @@ func uncounted(f report.Finding) string {
 // ShowRest prints the findings that were not part of any output that was shown.
 func (r *TestRun) ShowRest(w io.Writer) {
 	r.Report.Sort()
+	w = terminal.Writer(w)
 	for _, f := range r.Report.Distinct() {
 		if !r.shown[uncounted(f)] && (r.ShowOld || !f.Old()) {
 			_, _ = io.WriteString(w, r.text(f))

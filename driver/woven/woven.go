@@ -11,6 +11,7 @@ import (
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/project"
+	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/driver/toolexec"
 	"github.com/heddle/heddle/driver/weave"
 	"github.com/heddle/heddle/runtime/options"
@@ -25,6 +26,8 @@ type Job struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
+
+const coldHint = " (a first woven build compiles the standard library too)"
 
 // ErrBuild is returned when the go command has failed, and has said why.
 var ErrBuild = errors.New("the build failed")
@@ -69,7 +72,7 @@ func (j *Job) Command(ctx context.Context, verb string, args gotool.Args, linked
 		return nil, err
 	}
 	cmd := gotool.Command(ctx, verb, args.Without("toolexec").Words(flag)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, j.Stdout, j.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.Stdin, terminal.Writer(j.Stdout), terminal.Writer(j.Stderr)
 	return cmd, nil
 }
 
@@ -88,6 +91,7 @@ func (j *Job) build(ctx context.Context, verb string, args gotool.Args, linked o
 	if err != nil {
 		return err
 	}
+	defer terminal.Await("building" + coldHint)()
 	err = cmd.Run()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		return ErrBuild

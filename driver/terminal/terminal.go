@@ -1,0 +1,107 @@
+// Package terminal shows progress and colour, on a terminal and nowhere else.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+)
+
+// Is reports whether w is a terminal that understands escape sequences.
+func Is(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "")
+}
+
+// status is the line at the foot of standard error.
+var status struct {
+	sync.Mutex
+	shown   bool
+	midLine bool      // other output has stopped in the middle of a line
+	told    time.Time // when Status was last called
+}
+
+// Status replaces the line that shows progress. An empty one removes it.
+func Status(line string) {
+	status.Lock()
+	defer status.Unlock()
+	status.told = time.Now()
+	show(line)
+}
+
+// show cuts the line off at the terminal's edge, so that it can be erased.
+func show(line string) {
+	const erase, noWrap, wrap = "\r\x1b[K", "\x1b[?7l", "\x1b[?7h"
+	if (status.shown || line != "") && !status.midLine && Is(os.Stderr) {
+		fmt.Fprint(os.Stderr, erase+noWrap+line+wrap)
+		status.shown = line != ""
+	}
+}
+
+// Await shows what is going on and for how long, whenever nobody has called Status for a while, until stop
+// is called.
+func Await(what string) (stop func()) {
+	const patience = 2 * time.Second
+	start, done := time.Now(), make(chan struct{})
+	var ticking sync.WaitGroup
+	ticking.Go(func() {
+		for ticks := time.Tick(time.Second); ; {
+			select {
+			case <-done:
+				Status("")
+				return
+			case <-ticks:
+			}
+			status.Lock()
+			if min(time.Since(start), time.Since(status.told)) >= patience {
+				show(fmt.Sprintf("heddle: %ds, %s", int(time.Since(start).Seconds()), what))
+			}
+			status.Unlock()
+		}
+	})
+	return func() {
+		close(done)
+		ticking.Wait()
+	}
+}
+
+// Writer returns w or, if that is a terminal, a writer that goes above the status line and colours the
+// severity of findings, unless NO_COLOR is set.
+func Writer(w io.Writer) io.Writer {
+	if !Is(w) {
+		return w
+	}
+	return writer{w, os.Getenv("NO_COLOR") == ""}
+}
+
+type writer struct {
+	to       io.Writer
+	coloured bool
+}
+
+func (w writer) Write(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	status.Lock()
+	defer status.Unlock()
+	show("")
+	out := p
+	if status.midLine = p[len(p)-1] != '\n'; w.coloured {
+		out = colour(p)
+	}
+	_, err := w.to.Write(out)
+	return len(p), err
+}
+
+var severity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^( *(?:\S+: )?)(?:(error:)|(warning:))( .*\))`) })
+
+func colour(text []byte) []byte {
+	return severity().ReplaceAll(text, []byte("$1\x1b[1;31m$2\x1b[33m$3\x1b[0m$4"))
+}
