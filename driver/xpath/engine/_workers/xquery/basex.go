@@ -27,6 +27,7 @@ const (
 type session struct {
 	conn net.Conn
 	in   *bufio.Reader
+	id   string // of the program, which the server keeps until it fails
 }
 
 func baseX(address, user, password string) (server, error) {
@@ -34,7 +35,7 @@ func baseX(address, user, password string) (server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := session{conn, bufio.NewReader(conn)}
+	s := &session{conn: conn, in: bufio.NewReader(conn)}
 	user = cmp.Or(user, "admin")
 	digest := func(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) }
 	realm, nonce, _ := strings.Cut(s.text(), ":")
@@ -44,21 +45,27 @@ func baseX(address, user, password string) (server, error) {
 	return s.run, nil
 }
 
-func (s session) run(document, query string) (string, error) {
-	id, err := s.call(queryCommand, baseXEvaluate+describe)
-	if err != nil {
-		return "", err
-	}
-	defer s.call(closeCommand, id)
-	for name, value := range map[string]string{"document": document, "query": query} {
-		if _, err := s.call(bindCommand, id, name, value, "xs:string"); err != nil {
+func (s *session) run(document, query string) (out string, err error) {
+	if s.id == "" {
+		if s.id, err = s.call(queryCommand, baseXEvaluate+describe); err != nil {
 			return "", err
 		}
 	}
-	return s.call(executeCommand, id)
+	defer func() {
+		if err != nil {
+			_, _ = s.call(closeCommand, s.id)
+			s.id = ""
+		}
+	}()
+	for name, value := range map[string]string{"document": document, "query": query} {
+		if _, err := s.call(bindCommand, s.id, name, value, "xs:string"); err != nil {
+			return "", err
+		}
+	}
+	return s.call(executeCommand, s.id)
 }
 
-func (s session) call(command string, args ...string) (string, error) {
+func (s *session) call(command string, args ...string) (string, error) {
 	s.send(command, args...)
 	if result := s.text(); s.succeeded() {
 		return result, nil
@@ -68,18 +75,18 @@ func (s session) call(command string, args ...string) (string, error) {
 }
 
 // send needs no escapes, since a document or query is UTF-8 with no zero byte.
-func (s session) send(command string, args ...string) {
+func (s *session) send(command string, args ...string) {
 	_, err := s.conn.Write([]byte(command + strings.Join(args, "\x00") + "\x00"))
 	wire.Must(err)
 }
 
-func (s session) text() string {
+func (s *session) text() string {
 	text, err := s.in.ReadString(0)
 	wire.Must(err)
 	return text[:len(text)-1]
 }
 
-func (s session) succeeded() bool {
+func (s *session) succeeded() bool {
 	status, err := s.in.ReadByte()
 	wire.Must(err)
 	return status == 0
