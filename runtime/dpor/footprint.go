@@ -77,6 +77,11 @@ func footprint(to []access, w sched.World, op *sched.Op) []access {
 			c := &op.Cases[i]
 			to = append(to, access{object: c.Chan, known: true, state: w.State(sched.Comm, c.Chan), needs: c.Needs(), sync: c.Sync})
 		}
+		for i := range op.Cases {
+			if op.Cases[i].Ticks { // receiving a tick sets the ticker going again
+				return append(to, access{object: unsafe.Pointer(&clock), mode: reading})
+			}
+		}
 		return to
 	case sched.Now:
 		a.object = unsafe.Pointer(&clock)

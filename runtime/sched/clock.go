@@ -19,6 +19,9 @@ const (
 	busyAfter   = 5000
 )
 
+// latency is how late the clock is after a jump, as a sleeping machine is.
+const latency = 20_000
+
 const unknown = -1
 
 // A Clock keeps virtual time, in nanoseconds of the monotonic clock.
@@ -29,7 +32,11 @@ type Clock struct {
 	Stall int64
 
 	stalled int64
+	early   int // timers that have fired so
 }
+
+// maxEarly keeps a fast ticker from filling the stall with ticks.
+const maxEarly = 16
 
 // Read returns the time for a call of time.Now.
 func (c *Clock) Read() int64 {
@@ -43,13 +50,38 @@ func (s *Scheduler) due() int64 {
 		s.earliest = 0
 		for _, tasks := range [][]*Task{s.Tasks, s.timers} {
 			for _, t := range tasks {
-				if t.When != 0 && t.Op.Kind == Fire && (s.earliest == 0 || t.When < s.earliest) {
+				if t.Period != 0 {
+					s.review(t)
+				}
+				if t.When != 0 && t.Op.Kind == Fire && !t.dormant && (s.earliest == 0 || t.When < s.earliest) {
 					s.earliest = t.When
 				}
 			}
 		}
 	}
 	return s.earliest
+}
+
+// review keeps a ticker from firing while its ticks would be dropped.
+func (s *Scheduler) review(t *Task) {
+	full := s.World.State(Comm, t.Op.Object)&CanGive == 0
+	if t.dormant && !full && t.When <= s.Now {
+		t.When += ((s.Now-t.When)/t.Period + 1) * t.Period
+	}
+	t.dormant = full
+}
+
+// nextOnce returns when the first timer that is no ticker is due, or never.
+func (s *Scheduler) nextOnce() int64 {
+	next := never
+	for _, tasks := range [][]*Task{s.Tasks, s.timers} {
+		for _, t := range tasks {
+			if t.When != 0 && t.Period == 0 {
+				next = min(next, t.When)
+			}
+		}
+	}
+	return next
 }
 
 // nextEvent is due, with the deadlines of sockets.
@@ -63,12 +95,18 @@ func (s *Scheduler) nextEvent() int64 {
 	return next
 }
 
+// mayFire gives a sleep only half the stall, since many tests sleep for a millisecond to let others finish.
 func (s *Scheduler) mayFire(t *Task) bool {
-	return t.When <= s.Now || s.Running && t.Bubble == nil && t.When-s.Now <= s.Stall-s.stalled
+	stall := s.Stall
+	if !t.Timer {
+		stall /= 2
+	}
+	return !t.dormant && (t.When <= s.Now || s.Running && t.Bubble == nil && t.When-s.Now <= stall-s.stalled && s.early < maxEarly)
 }
 
 func (s *Scheduler) stallUntil(when int64) {
 	if when > s.Now {
+		s.early++
 		s.stalled += when - s.Now
 		s.Now = when
 	}

@@ -15,7 +15,8 @@ const (
 // Limits after which something is taken to go on for ever.
 const (
 	afterSteps = 2_000_000 // steps after the test has returned
-	afterJumps = 2000      // jumps of the clock after the test has returned
+	afterJumps = 5000      // timers after the test has returned
+	haste      = 50        // divides both
 
 	// The test itself is given as long as go test would give it, if that takes at least minJumps.
 	patience       = 600 * Second
@@ -68,7 +69,8 @@ func (s *Scheduler) idle() bool {
 	if s.observer != nil {
 		s.observer.Idle(s)
 	}
-	s.busy, s.stalled, s.Grace = 0, 0, false
+	s.jumps, s.jumped = s.jumps+s.early, s.jumped+s.stalled
+	s.busy, s.stalled, s.early, s.Grace = 0, 0, 0, false
 	if s.Running && s.Ended && (s.own == 0 || s.Program) {
 		s.Verdict = Finished
 		return true
@@ -88,7 +90,13 @@ func (s *Scheduler) idle() bool {
 		s.judge()
 		return s.Running
 	}
-	s.jumps++
+	if s.jumps++; !s.hasBubble() {
+		if s.jumps > minJumps && s.testMovedAt < s.jumps/2 {
+			next = max(next, min(s.Now+s.jumped/100, s.nextOnce())) // fast tickers start to drop ticks
+		}
+		next += min(latency, s.Stall)
+		gap = next - s.Now
+	}
 	s.jumped, s.silence, s.Now = s.jumped+gap, s.silence+gap, next
 	return true
 }
@@ -173,17 +181,34 @@ func (s *Scheduler) stopWaiting(early bool) {
 // isEndless reports whether timers have kept the execution going for longer than any test could want.
 func (s *Scheduler) isEndless() bool {
 	if s.Ended {
-		return s.jumps >= afterJumps
+		if s.jumps < s.hastily(afterJumps) {
+			return false
+		}
+		s.Doubts |= Lingering
+		return true
 	}
 	if s.jumps < minJumps {
 		return false
-	}
-	for _, t := range s.Tasks {
-		if t.Bubble != nil {
-			return s.jumps >= maxBubbleJumps
-		}
+	} else if s.hasBubble() {
+		return s.jumps >= maxBubbleJumps
 	}
 	return s.jumped >= patience || s.jumps >= maxJumps
+}
+
+func (s *Scheduler) hasBubble() bool {
+	for _, t := range s.Tasks {
+		if t.Bubble != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scheduler) hastily(limit int) int {
+	if s.Hasty {
+		return limit / haste
+	}
+	return limit
 }
 
 func (s *Scheduler) judge() {
@@ -213,13 +238,13 @@ func (s *Scheduler) overrun() {
 		s.Verdict = Overrun
 	case s.jumps > 0 && !s.Ended && s.busy < busyAfter:
 		s.Limit += s.Limit // time is passing, so isEndless will decide
-	case next > s.Now && next < never && s.overruns < maxOverruns:
+	case next > s.Now && next < never && s.overruns < maxOverruns && !s.Expired:
 		s.Now = max(next, s.Now+Second<<(2*s.overruns))
 		s.overruns++
-		s.Limit, s.endedAt = s.Limit+s.Limit/maxOverruns, s.endedAt+afterSteps/maxOverruns
+		s.Limit, s.endedAt = s.Limit+s.Limit/maxOverruns, s.endedAt+s.hastily(afterSteps)/maxOverruns
 		s.Doubts |= Busy
 	case s.Ended:
-		s.Verdict = Finished
+		s.Verdict, s.Doubts = Finished, s.Doubts|Lingering
 	default:
 		s.Verdict = Overrun
 	}

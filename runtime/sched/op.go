@@ -75,6 +75,7 @@ type Case struct {
 	Index int32 // in the select
 	Send  bool
 	Sync  bool // the channel has no buffer
+	Ticks bool // it is a ticker's
 }
 
 // State says which blocking operations an object would let through.

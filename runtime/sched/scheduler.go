@@ -53,6 +53,7 @@ const (
 	HiddenLock                    // a task waited for a lock inside the standard library
 	HiddenLoop                    // a loop that seemed stuck ended by itself
 	Crowd                         // too many partners on one channel to offer them all
+	Lingering                     // a goroutine was still running long after the test
 	Busy                          // time passed while tasks ran, with timers pending
 	LooseRace                     // a data race on an access whose exact moment is unknown
 	TooLong                       // more steps or tasks than the search can analyse
@@ -68,6 +69,8 @@ type Scheduler struct {
 
 	// Lease is how many light operations Current may carry out before the strategy is asked again.
 	Lease int
+	// Hasty gives up early on goroutines that run on after the test.
+	Hasty bool
 
 	Execution
 
@@ -124,7 +127,7 @@ func (s *Scheduler) Begin(harness *Task, strategy Strategy, seed uint64, limit i
 	s.Epoch++
 	s.Execution = Execution{Running: true, Seed: seed, Limit: limit, Runs: s.Runs[:0], strategy: strategy}
 	s.observer, _ = strategy.(Observer)
-	s.harness, s.Lease, s.stalled = harness, 0, 0
+	s.harness, s.Lease, s.stalled, s.early = harness, 0, 0, 0
 	s.spare, s.retired = append(s.spare, s.retired...), s.retired[:0]
 	s.forgetLoops()
 	s.enrol(harness)
@@ -204,7 +207,7 @@ func (s *Scheduler) Next() *Task {
 	}
 	for {
 		if s.Running {
-			if s.Steps >= s.Limit || s.Expired || s.Ended && s.Steps-s.endedAt >= afterSteps {
+			if s.Steps >= s.Limit || s.Expired || s.Ended && s.Steps-s.endedAt >= s.hastily(afterSteps) {
 				s.overrun()
 			}
 			if s.Verdict != Undecided {
@@ -313,6 +316,9 @@ func (s *Scheduler) perform(t *Task) {
 		if t.Case >= 0 {
 			if c := &op.Cases[t.Case]; c.Send || s.World.State(Close, c.Chan) == 0 {
 				s.effect(t, c.Chan, 0)
+			}
+			if op.Cases[t.Case].Ticks {
+				s.earliest = unknown
 			}
 		}
 	case Fire:

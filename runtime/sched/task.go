@@ -15,6 +15,7 @@ type Task struct {
 	Test     bool // it runs a test or a subtest
 	Resident bool // it is older than this execution
 	Bubble   *Bubble
+	Period   int64 // of a ticker
 	When     int64 // the time of a Fire, or the deadline of a Poll; 0 for none
 
 	// For the host.
@@ -24,6 +25,7 @@ type Task struct {
 	Internal bool           // its latest channel operation is the Go runtime's own
 
 	status   status
+	dormant  bool   // a ticker whose last tick has not been received
 	epoch    uint32 // the execution in which Index is valid
 	children uint32
 	held     int
@@ -175,7 +177,7 @@ func (s *Scheduler) SetTimer(t *Task, when int64) {
 	} else if t.status != gone && when == 0 {
 		t.status, s.timers = gone, without(s.timers, t)
 	}
-	t.When, s.earliest = when, unknown
+	t.When, t.dormant, s.earliest = when, false, unknown
 }
 
 // enrol gives a task from before this execution its name and index.

@@ -65,7 +65,8 @@ const (
 
 // Run carries out the job and delivers the result.
 func (w *Worker) Run() {
-	w.Scheduler.Stall = w.Job.Stall
+	// What only seems to leak in a search is found out when the schedule is followed.
+	w.Scheduler.Stall, w.Scheduler.Hasty = w.Job.Stall, w.Job.Method != plan.Following
 	w.result.Target, w.result.Longest = w.Job.Target, w.Job.Longest
 	w.date, w.began = w.Machine.Clocks()
 	w.now = w.began

@@ -233,7 +233,7 @@ func exploreAddCase(t *exploreTask, c *hchan, index int, send bool) {
 	if len(t.Op.Cases) == cap(t.Op.Cases) {
 		systemstack(func() { t.Op.Cases = append(t.Op.Cases, heddlesched.Case{})[:len(t.Op.Cases)] })
 	}
-	t.Op.Cases = append(t.Op.Cases, heddlesched.Case{Chan: unsafe.Pointer(c), Index: int32(index), Send: send, Sync: c.dataqsiz == 0})
+	t.Op.Cases = append(t.Op.Cases, heddlesched.Case{Chan: unsafe.Pointer(c), Index: int32(index), Send: send, Sync: c.dataqsiz == 0, Ticks: c.timer != nil && c.timer.period != 0})
 }
 
 // exploreChannel comes before close and len.

@@ -75,11 +75,12 @@ func exploreNewTimer(tt *timeTimer, when, period int64, f func(any, uintptr, int
 }
 
 // exploreSetTimer runs a channel's timer at once if it is due, as the first look at the channel would.
-func exploreSetTimer(timer *exploreTask, when int64) {
-	if timer.When = when; when != 0 && when <= exploreS.Now && timer.Op.Object != nil {
-		when = exploreWorld{}.Fire(timer)
+func exploreSetTimer(task *exploreTask, when int64) {
+	task.Period = (*timer)(task.Host).period
+	if task.When = when; when != 0 && when <= exploreS.Now && task.Op.Object != nil {
+		when = exploreWorld{}.Fire(task)
 	}
-	exploreS.SetTimer(timer, when)
+	exploreS.SetTimer(task, when)
 }
 
 // exploreResetTimer stops a timer if when is 0, and reports whether it was pending.

@@ -27,6 +27,7 @@ type scheduledMonitors struct {
 
 func (m *scheduledMonitors) begin(root *T) {
 	if m.test == nil {
+		heddlemonitor.Mail.Leave = nil // what is unfinished when a worker exits is not the test's doing
 		m.test = heddleCurrent().Test()
 		root.heddleMonitor.test, root.heddleMonitor.shared = m.test, true
 	}
