@@ -16,7 +16,6 @@ func Explore() Set {
 		{"os", "startProcess", Entry, "exploreStartProcess()"},
 
 		{"testing", "tRunner", Before("fn"), "fn = exploreTest(t, fn)"},
-		{"testing", "tRunner", Instead("callerName"), "exploreRunnerName"},
 		{"testing", "runTests", Entry, "exploreTests(matchString, tests)"},
 		{"testing", "common.Context", Entry, "c.exploreContext()"},
 		{"testing", "common.log", Entry, "exploreLogged(s)"},

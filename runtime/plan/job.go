@@ -31,6 +31,8 @@ type Job struct {
 	Paths         []dpor.Path
 	Narrate       bool
 	NarrateFrom   int // the step at which the story resumes after its opening
+	// Brisk leaves out the specs that only foretell what other schedules would do. It is for the Launcher.
+	Brisk bool
 	// Vigilant makes the job stop at goroutines that outlive the test, unless Sites explains them.
 	Vigilant bool
 	Sites    []Site

@@ -101,6 +101,8 @@ type Execution struct {
 	Program bool
 	// Expired may be set from any thread, when the execution has taken too much real time.
 	Expired bool
+	// Glides is set by a strategy whose leases cover releases too.
+	Glides bool
 	// Grace is set while tasks that seem stuck in a loop get the chance to prove otherwise.
 	Grace bool
 	// Listening is set by the host when finalizers or signals may be on their way, and Foreign when
@@ -180,6 +182,18 @@ func (s *Scheduler) Proceed(t *Task) bool {
 	s.Runs[len(s.Runs)-1].Lights++
 	s.Steps++
 	s.perform(t)
+	return true
+}
+
+// Release is Proceed for an unlock or a Done. Nothing is gained by stopping before those, unless another task
+// only tries the lock.
+func (s *Scheduler) Release(t *Task) bool {
+	if s.Lease <= 0 || !s.Glides || t.spin.isAnchor(t) {
+		return false
+	}
+	s.settleStore()
+	s.arrive(t)
+	s.take(&Move{Task: t})
 	return true
 }
 

@@ -202,6 +202,7 @@ func (e *explorer) sample(until int64, most int) {
 		}
 		jobs := e.jobs(plan.Sampling, workers, room, slice, until)
 		for i, j := range jobs {
+			j.Brisk = e.next >= openingExecutions
 			if j.First, j.Stride = e.next+i, len(jobs); e.Strategy != plan.Mix && e.Strategy != plan.Exhaustive {
 				j.Strategy = e.Strategy
 			}

@@ -54,7 +54,8 @@ func exploreStart() {
 		return
 	}
 	go exploreWatch()
-	debug.gcshrinkstackoff = 1 // a stack that moves hides a loop from Fingerprint
+	debug.gcshrinkstackoff = 1                                    // a stack that moves hides a loop from Fingerprint
+	debug.adaptivestackstart, startingStackSize = 0, 8*fixedStack // most goroutines then never grow theirs
 	sec, nsec, _ := time_now()
 	exploreS.World, exploreS.Now = exploreWorld{}, nanotime()
 	explore.wall = sec*1e9 + int64(nsec) - exploreS.Now

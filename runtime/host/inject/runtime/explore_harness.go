@@ -125,6 +125,9 @@ func HeddleMute(delta int) {
 	}
 }
 
+// HeddlePanicking reports whether the goroutine runs its deferred calls for a panic, and not for Goexit.
+func HeddlePanicking() bool { return getg()._panic != nil && !getg()._panic.goexit }
+
 // HeddleTask returns the task of the goroutine, or nil.
 func HeddleTask() *heddlesched.Task { return getg().exploreTask }
 

@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/runtime/sys"
 	"unsafe"
 
 	heddlesched "github.com/heddle/heddle/runtime/sched"
@@ -27,13 +28,13 @@ func exploreDescribe(t *exploreTask, kind heddlesched.Kind, object unsafe.Pointe
 	return op
 }
 
-// exploreAccess comes before an access to plain memory.
-func exploreAccess(kind heddlesched.Kind, p unsafe.Pointer, size uintptr) {
+// exploreAccess comes before an access to plain memory, by the code with the given return address and frame.
+func exploreAccess(kind heddlesched.Kind, p unsafe.Pointer, size, site, frame uintptr) {
 	t := exploreRunning()
 	if t == nil || !exploreS.Shared() || !exploreShareable(p) || size == 0 || t.Muted > 0 {
 		return
 	}
-	site, _ := exploreSite(t, exploreAtomics)
+	t.Frame = frame
 	exploreDescribe(t, kind, p, size, site)
 	if !exploreS.Proceed(t) {
 		exploreStep()
@@ -41,22 +42,22 @@ func exploreAccess(kind heddlesched.Kind, p unsafe.Pointer, size uintptr) {
 }
 
 // exploreAccessTo is exploreAccess for what a pointer points to, or for a map.
-func exploreAccessTo(kind heddlesched.Kind, x any) {
+func exploreAccessTo(kind heddlesched.Kind, x any, site, frame uintptr) {
 	e, size := efaceOf(&x), uintptr(1)
 	if e._type.Kind() == abi.Pointer {
 		size = (*ptrtype)(unsafe.Pointer(e._type)).Elem.Size_
 	}
-	exploreAccess(kind, e.data, size)
+	exploreAccess(kind, e.data, size, site, frame)
 }
 
 // exploreAccessIn is exploreAccess for the elements of a slice, or for the one that append would write.
-func exploreAccessIn(kind heddlesched.Kind, pointer any, spare bool) {
+func exploreAccessIn(kind heddlesched.Kind, pointer any, spare bool, site, frame uintptr) {
 	e := efaceOf(&pointer)
 	s, size := (*slice)(e.data), (*ptrtype)(unsafe.Pointer(e._type)).Elem.Elem().Size_
 	if !spare {
-		exploreAccess(kind, s.array, uintptr(s.len)*size)
+		exploreAccess(kind, s.array, uintptr(s.len)*size, site, frame)
 	} else if s.len < s.cap {
-		exploreAccess(kind, add(s.array, uintptr(s.len)*size), size)
+		exploreAccess(kind, add(s.array, uintptr(s.len)*size), size, site, frame)
 	}
 }
 
@@ -65,7 +66,7 @@ func exploreAccessIn(kind heddlesched.Kind, pointer any, spare bool) {
 //go:linkname heddleRead
 func heddleRead(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessTo(heddlesched.Read, x)
+		exploreAccessTo(heddlesched.Read, x, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -73,7 +74,7 @@ func heddleRead(x any) (_ struct{}) {
 //go:linkname heddleWrite
 func heddleWrite(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessTo(heddlesched.Write, x)
+		exploreAccessTo(heddlesched.Write, x, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -81,7 +82,7 @@ func heddleWrite(x any) (_ struct{}) {
 //go:linkname heddleLooseRead
 func heddleLooseRead(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessTo(heddlesched.LooseRead, x)
+		exploreAccessTo(heddlesched.LooseRead, x, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -89,7 +90,7 @@ func heddleLooseRead(x any) (_ struct{}) {
 //go:linkname heddleLooseWrite
 func heddleLooseWrite(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessTo(heddlesched.LooseWrite, x)
+		exploreAccessTo(heddlesched.LooseWrite, x, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -97,7 +98,7 @@ func heddleLooseWrite(x any) (_ struct{}) {
 //go:linkname heddleReadElements
 func heddleReadElements(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessIn(heddlesched.LooseRead, x, false)
+		exploreAccessIn(heddlesched.LooseRead, x, false, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -105,7 +106,7 @@ func heddleReadElements(x any) (_ struct{}) {
 //go:linkname heddleWriteElements
 func heddleWriteElements(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessIn(heddlesched.LooseWrite, x, false)
+		exploreAccessIn(heddlesched.LooseWrite, x, false, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -113,7 +114,7 @@ func heddleWriteElements(x any) (_ struct{}) {
 //go:linkname heddleWriteSpare
 func heddleWriteSpare(x any) (_ struct{}) {
 	if explore.on {
-		exploreAccessIn(heddlesched.LooseWrite, x, true)
+		exploreAccessIn(heddlesched.LooseWrite, x, true, sys.GetCallerPC(), sys.GetCallerSP())
 	}
 	return
 }
@@ -164,7 +165,9 @@ func HeddleSync(kind heddlesched.Kind, object unsafe.Pointer, delta int) {
 	}
 	op := exploreDescribe(t, kind, object, 0, site)
 	op.Hidden, op.Delta = hidden, delta
-	exploreStep()
+	if releases := kind == heddlesched.Unlock || kind == heddlesched.RUnlock || delta < 0; !releases || !exploreS.Release(t) {
+		exploreStep()
+	}
 }
 
 // HeddleFirstWaiter reports whether the goroutine is a task that will be the first to wait for a counter.

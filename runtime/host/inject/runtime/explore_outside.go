@@ -45,6 +45,8 @@ func exploreReturn(gp *g) {
 
 const (
 	exploreTick      = heddlesched.Millisecond
+	exploreSlowTick  = 20 * exploreTick // while no task has needed the watchdog for exploreAlert
+	exploreAlert     = 2 * heddlesched.Second
 	exploreCallTicks = 4 // after which a system call loses the turn
 )
 
@@ -52,7 +54,14 @@ const (
 // while nobody holds the turn, and ends what takes too long.
 func exploreWatch() {
 	var call uint64
-	for ticks := 0; ; timeSleep(exploreTick) {
+	tick, needed := exploreTick, int64(0)
+	for ticks := 0; ; timeSleep(tick) {
+		if tick = exploreSlowTick; exploreS.Epoch > 0 && (explore.free.Load() != 0 || explore.call.Load() != 0) {
+			needed = nanotime()
+		}
+		if exploreS.Epoch == 0 || nanotime()-needed < exploreAlert && needed != 0 {
+			tick = exploreTick
+		}
 		if now := explore.call.Load(); now != call {
 			call, ticks = now, 0
 		}

@@ -49,7 +49,11 @@ func exploreSite(t *exploreTask, family exploreFamily) (uintptr, exploreCaller) 
 	}
 	for fp := getfp(); fp != 0; fp = *(*uintptr)(unsafe.Pointer(fp)) {
 		pc := *(*uintptr)(unsafe.Pointer(fp + goarch.PtrSize))
-		if caller := exploreCallerAt(pc, family); caller != explorePassing {
+		entry := &exploreCallers[pc%uintptr(len(exploreCallers))] // exploreCallerAt, which is too large to be inlined
+		if entry.pc != pc {
+			exploreLearn(pc)
+		}
+		if caller := entry.caller[family]; caller != explorePassing {
 			t.Frame = fp + goarch.PtrSize
 			return pc, caller
 		}
@@ -69,12 +73,19 @@ func exploreSiteByUnwinding(t *exploreTask, family exploreFamily) (site uintptr,
 }
 
 func exploreCallerAt(pc uintptr, family exploreFamily) exploreCaller {
-	entry := &exploreCallers[(pc^pc>>12)%uintptr(len(exploreCallers))]
+	entry := &exploreCallers[pc%uintptr(len(exploreCallers))]
 	if entry.pc != pc {
-		// On the system stack, so that the goroutine's own neither grows nor keeps a trace of it.
-		systemstack(func() { entry.pc, entry.caller = pc, exploreClassify(pc) })
+		exploreLearn(pc)
 	}
 	return entry.caller[family]
+}
+
+// exploreLearn works on the system stack, so that the goroutine's own neither grows nor keeps a trace of it.
+//
+//go:noinline
+func exploreLearn(pc uintptr) {
+	entry := &exploreCallers[pc%uintptr(len(exploreCallers))]
+	systemstack(func() { entry.pc, entry.caller = pc, exploreClassify(pc) })
 }
 
 func exploreClassify(pc uintptr) (callers [exploreFamilies]exploreCaller) {

@@ -13,7 +13,9 @@ import (
 	"strings"
 	"time"
 
+	heddleoptions "github.com/heddle/heddle/runtime/options"
 	heddleplan "github.com/heddle/heddle/runtime/plan"
+	heddleprocess "github.com/heddle/heddle/runtime/process"
 	heddlerecord "github.com/heddle/heddle/runtime/record"
 )
 
@@ -65,7 +67,7 @@ type exploreChild struct {
 	timer   *time.Timer
 }
 
-func (l *exploreLauncher) start(slot int, job string, args []string, limit time.Duration) (*exploreChild, error) {
+func (l *exploreLauncher) start(slot int, job string, args []string, limit time.Duration, more ...string) (*exploreChild, error) {
 	c := &exploreChild{dir: filepath.Join(l.dir, strconv.Itoa(slot))}
 	if err := os.MkdirAll(c.dir, 0o777); err != nil {
 		return nil, err
@@ -88,6 +90,7 @@ func (l *exploreLauncher) start(slot int, job string, args []string, limit time.
 	}
 	defer input.Close()
 	set := []string{"HEDDLE_WORKER=" + worker, "TMPDIR=" + c.dir, "GORACE=" + os.Getenv("GORACE") + " atexit_sleep_ms=0 halt_on_error=0 log_path=stderr"}
+	set = append(set, more...)
 	env := slices.DeleteFunc(slices.Clone(exploreEnviron), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
 		return slices.ContainsFunc(set, func(s string) bool { return strings.HasPrefix(s, name+"=") })
@@ -127,11 +130,24 @@ const exploreMaxOutput = 1 << 20
 // exploreSetupTime is how long init functions and TestMain may take in a worker.
 const exploreSetupTime = 5 * time.Minute
 
+// exploreForetelling are the specs that foretell a deadlock or a missed Wait from one schedule. They watch every
+// lock and counter, and so cost a third of the time. Specs that are asked for by name always run.
+const exploreForetelling = "sync.LockOrder,sync.NoRecursiveRLock,sync.WaitGroupAddBeforeWait"
+
+// exploreSpecs returns what a job adds to the environment to choose its specs.
+func exploreSpecs(j *heddleplan.Job) []string {
+	if !j.Brisk || heddleprocess.Options.Get(heddleoptions.Specs) != "" {
+		return nil
+	}
+	skipped := heddleoptions.List{}.With(heddleoptions.SkipSpecs, heddleprocess.Options.Get(heddleoptions.SkipSpecs)+","+exploreForetelling)
+	return []string{heddleoptions.Env + "=" + os.Getenv(heddleoptions.Env) + " " + skipped.String()}
+}
+
 func (l *exploreLauncher) Run(jobs []*heddleplan.Job) []*heddleplan.Result {
 	results, children := make([]*heddleplan.Result, len(jobs)), make([]*exploreChild, len(jobs))
 	for i, j := range jobs {
 		var err error
-		if children[i], err = l.start(i, j.String(), l.args(j.Short), time.Duration(j.Time+3*j.Hang)+exploreSetupTime); err != nil {
+		if children[i], err = l.start(i, j.String(), l.args(j.Short), time.Duration(j.Time+3*j.Hang)+exploreSetupTime, exploreSpecs(j)...); err != nil {
 			results[i] = &heddleplan.Result{Lost: true, Output: err.Error() + "\n"}
 		}
 	}

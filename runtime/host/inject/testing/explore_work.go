@@ -12,7 +12,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	heddlehost "github.com/heddle/heddle/runtime/host"
@@ -38,7 +37,7 @@ const exploreTeardown = 10 * time.Second
 
 // exploreMonitors is the monitor weave's part in an execution. It is nil without that weave.
 var exploreMonitors interface {
-	begin(root *T)
+	begin(t *T)
 	end(excused bool) []heddlerecord.Finding
 }
 
@@ -142,23 +141,53 @@ func (m *exploreMachine) Execute(strategy heddlesched.Strategy, seed uint64, lim
 	// The root has no barrier, so Parallel returns at once.
 	t := &T{tstate: m.state}
 	t.name, t.parent, t.level, t.chatty, t.modulePath, t.importPath = m.job.Test, &m.root.common, 1, m.root.chatty, m.root.modulePath, m.root.importPath
-	t.barrier, t.signal, t.w = make(chan bool), make(chan bool, 1), indenter{&t.common}
+	t.barrier, t.w, t.runner = make(chan bool), indenter{&t.common}, "testing.exploreRun"
 	t.setOutputWriter()
 	if race.Enabled {
 		t.ctx, t.cancelCtx = context.WithCancel(context.Background())
 	}
 	if m.t = t; exploreMonitors != nil {
-		exploreMonitors.begin(&m.root)
+		exploreMonitors.begin(t)
 	}
 	runtime.HeddleBegin(strategy, seed, limit, date)
 	m.scheduler.Program = m.job.Program
-	go tRunner(t, m.fn)
+	go exploreRun(t, m.fn)
 	runtime.HeddleAwait()
 	seen := exploreSeen
 	if t.skipped && t.chatty == nil {
 		m.output.held = append(m.output.held, t.output...)
 	}
 	return heddlesearch.Execution{Failed: seen.Failed, Skipped: t.skipped, Raced: race.Errors() > m.races, Message: seen.Message, At: seen.At}
+}
+
+// exploreRun calls a test's function. It leaves the rest to tRunner, which costs as much as a small test,
+// only if there is anything to do. A panic ends the process without that.
+func exploreRun(t *T, fn func(*T)) {
+	returned := false
+	defer func() {
+		if !returned && runtime.HeddlePanicking() {
+			return
+		}
+		if returned && t.isPlain() {
+			t.done = true
+			return
+		}
+		t.signal = make(chan bool, 1)
+		tRunner(t, func(t *T) {
+			if !returned && !t.finished {
+				panic(errNilPanicOrGoexit)
+			}
+		})
+	}()
+	fn(t)
+	returned = true
+}
+
+// isPlain reports whether a test has passed, and left nothing to run. No other goroutine is running.
+//
+//go:norace
+func (t *T) isPlain() bool {
+	return !t.failed && len(t.sub) == 0 && len(t.cleanups) == 0 && t.ctx == nil
 }
 
 func (m *exploreMachine) Violations() []heddlerecord.Finding {
@@ -184,17 +213,6 @@ func (m *exploreMachine) Deliver(result string) {
 	if m.result != nil {
 		runtime.HeddleWrite(m.resultFD, result)
 	}
-}
-
-var exploreRunner atomic.Pointer[string]
-
-// exploreRunnerName is callerName for tRunner, without its cost.
-func exploreRunnerName(skip int) string {
-	if exploreRunner.Load() == nil {
-		name := callerName(skip + 1)
-		exploreRunner.Store(&name)
-	}
-	return *exploreRunner.Load()
 }
 
 // exploreContext makes the context of an execution's T when it is first asked for. The race

@@ -25,12 +25,14 @@ type scheduledMonitors struct {
 	wait, gap int
 }
 
-func (m *scheduledMonitors) begin(root *T) {
+func (m *scheduledMonitors) begin(t *T) {
 	if m.test == nil {
 		heddlemonitor.Mail.Leave = nil // what is unfinished when a worker exits is not the test's doing
 		m.test = heddleCurrent().Test()
-		root.heddleMonitor.test, root.heddleMonitor.shared = m.test, true
+		t.parent.heddleMonitor.test, t.parent.heddleMonitor.shared = m.test, true
 	}
+	t.heddleMonitor.test, t.heddleMonitor.shared = m.test, true
+	heddleCurrent().Join(m.test)
 }
 
 func (m *scheduledMonitors) end(excused bool) []heddlerecord.Finding {
