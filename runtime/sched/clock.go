@@ -27,8 +27,7 @@ const unknown = -1
 // A Clock keeps virtual time, in nanoseconds of the monotonic clock.
 type Clock struct {
 	Now int64
-	// Stall is how far in all the clock may run ahead, between two moments at which no task can move, to
-	// fire timers early.
+	// Stall is how far in all the clock may run ahead, between two of its jumps, to fire timers early.
 	Stall int64
 
 	stalled int64

@@ -69,8 +69,7 @@ func (s *Scheduler) idle() bool {
 	if s.observer != nil {
 		s.observer.Idle(s)
 	}
-	s.jumps, s.jumped = s.jumps+s.early, s.jumped+s.stalled
-	s.busy, s.stalled, s.early, s.Grace = 0, 0, 0, false
+	s.busy, s.Grace = 0, false
 	if s.Running && s.Ended && (s.own == 0 || s.Program) {
 		s.Verdict = Finished
 		return true
@@ -90,7 +89,8 @@ func (s *Scheduler) idle() bool {
 		s.judge()
 		return s.Running
 	}
-	if s.jumps++; !s.hasBubble() {
+	s.jumps, s.jumped = s.jumps+s.early+1, s.jumped+s.stalled
+	if s.stalled, s.early = 0, 0; !s.hasBubble() {
 		if s.jumps > minJumps && s.testMovedAt < s.jumps/2 {
 			next = max(next, min(s.Now+s.jumped/100, s.nextOnce())) // fast tickers start to drop ticks
 		}

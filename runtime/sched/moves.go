@@ -2,13 +2,24 @@ package sched
 
 import "unsafe"
 
+// mayWait has a bit for each kind of operation that can be disabled.
+const mayWait uint64 = 1<<Lock | 1<<Once | 1<<Wait | 1<<Sema | 1<<RLock | 1<<WLock | 1<<Signalled | 1<<Poll | 1<<Comm | 1<<Fire |
+	1<<Rest | 1<<Join | 1<<Await
+
 // list sets s.moves to the moves that are enabled, in the order of the tasks.
 func (s *Scheduler) list() {
 	s.moves = s.moves[:0]
 	s.matcher.reset()
-	due := s.due()
+	due := s.earliest
+	if due == unknown {
+		due = s.due()
+	}
 	for _, t := range s.Tasks {
-		if t.status != pending || t.spin.stuck {
+		if t.status != pending || t.Op.Kind == Await || t.spin.stuck {
+			continue
+		}
+		if mayWait>>t.Op.Kind&1 == 0 {
+			s.offer(t, 0)
 			continue
 		}
 		switch op := &t.Op; op.Kind {
@@ -36,9 +47,6 @@ func (s *Scheduler) list() {
 			if t.When == due && s.mayFire(t) {
 				s.offer(t, 0)
 			}
-		case Rest, Join, Await:
-		default:
-			s.offer(t, 0)
 		}
 	}
 	if len(s.matcher.senders) > 0 && len(s.matcher.receivers) > 0 {
@@ -114,7 +122,10 @@ type end struct {
 	position, next int32
 }
 
-func (m *matcher) reset() { m.senders, m.receivers = m.senders[:0], m.receivers[:0] }
+func (m *matcher) reset() {
+	m.senders = m.senders[:0]
+	m.receivers = m.receivers[:0]
+}
 
 func (m *matcher) add(t *Task, position int32, c *Case) {
 	if e := (end{task: t, channel: c.Chan, position: position}); c.Send {

@@ -216,10 +216,15 @@ func (s *Scheduler) beginStore(t *Task) {
 }
 
 func (s *Scheduler) settleStore() {
-	if st := &s.store; st.by != nil {
-		if st.value() != st.before {
-			s.effect(st.by, st.object, st.size)
-		}
-		*st = store{}
+	if s.store.by != nil {
+		s.endStore()
 	}
+}
+
+func (s *Scheduler) endStore() {
+	st := &s.store
+	if st.value() != st.before {
+		s.effect(st.by, st.object, st.size)
+	}
+	*st = store{}
 }

@@ -4,6 +4,7 @@ import "unsafe"
 
 // A Task is a goroutine or a timer that the scheduler controls.
 type Task struct {
+	status   status
 	Op       Op
 	Name     Name
 	Index    int     // dense within one execution, in the order of creation
@@ -24,7 +25,6 @@ type Task struct {
 	Muted    int            // while positive, operations that need not wait are no steps
 	Internal bool           // its latest channel operation is the Go runtime's own
 
-	status   status
 	dormant  bool   // a ticker whose last tick has not been received
 	epoch    uint32 // the execution in which Index is valid
 	children uint32

@@ -55,7 +55,7 @@ const (
 	unboundedOpening  = 300 * sched.Millisecond
 
 	firstSlice = 50 * sched.Millisecond // of one worker process
-	lastSlice  = 2 * sched.Second
+	lastSlice  = 6 * sched.Second
 	batch      = 64 // paths for one worker
 )
 
@@ -235,7 +235,7 @@ func (e *explorer) walkOnce(until int64) (again bool) {
 	var tree dpor.Tree
 	e.walked = walked{tried: !e.stopped}
 	divided := e.Shards == 0 || e.Strategy != plan.Exhaustive
-	for slice := firstSlice; ; slice = min(2*slice, lastSlice/2) {
+	for slice := firstSlice; ; slice = min(2*slice, lastSlice/4) {
 		open := tree.Open()
 		if !divided && (open == 0 || open >= 16*e.Shards || e.walked.classes >= 16*e.Shards) {
 			tree.Keep(e.Shard, e.Shards)

@@ -98,12 +98,11 @@ func exploreSwitch(gp *g) {
 	if t.Op.Kind == heddlesched.Comm {
 		exploreS.Offers(t)
 	}
-	reason := exploreWaitReason(t)
 	next := exploreNext()
 	if next == gp {
 		gogo(&gp.sched)
 	}
-	gp.waitreason = reason
+	gp.waitreason = exploreWaitReason(t)
 	if !gp.atomicstatus.CompareAndSwap(_Grunning, _Gwaiting) {
 		casgstatus(gp, _Grunning, _Gwaiting)
 	}
@@ -187,13 +186,22 @@ func exploreMakeRunnable(gp *g) {
 	}
 }
 
+// exploreStarts caches functions that are known not to be the runtime's own.
+var exploreStarts [16]uintptr
+
 // exploreAdopt makes a new goroutine a task if its parent is one.
 //
 //go:yeswritebarrierrec
 func exploreAdopt(newg *g) bool {
 	parent := exploreHolder()
-	if parent == nil || isSystemGoroutine(newg, false) {
+	if parent == nil {
 		return false
+	}
+	if known := &exploreStarts[newg.startpc>>5%uintptr(len(exploreStarts))]; *known != newg.startpc {
+		if isSystemGoroutine(newg, false) {
+			return false
+		}
+		*known = newg.startpc
 	}
 	born := parent.Born
 	if !parent.Timer {
