@@ -84,7 +84,7 @@ func exploreRuntime() []Hook {
 		{p, "schedinit", After("mallocinit"), "exploreHashKeys.on = true"},
 		{p, "schedinit", Before("mcommoninit"), "exploreHashKeys.on = false"},
 		{p, "bootstrapRand", Entry, "if exploreHashKeys.on { return exploreHashKeys.next.Next() }"},
-		{p, "rand", Entry, "if " + task + " && exploreS.Running { return exploreRandom() }"},
+		{p, "rand", Entry, "if " + task + " && exploreS.Running { return exploreDraw(exploreCallerPC()) }"},
 		{p, "maps_rand", Entry, "if " + task + " { return exploreRandom() }"},
 
 		{p, "fatalpanic", Entry, "exploreCrash()"},

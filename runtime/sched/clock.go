@@ -1,5 +1,7 @@
 package sched
 
+import "unsafe"
+
 // Durations, in nanoseconds.
 const (
 	Millisecond = int64(1e6)
@@ -49,7 +51,7 @@ func (s *Scheduler) due() int64 {
 		s.earliest = 0
 		for _, tasks := range [][]*Task{s.Tasks, s.timers} {
 			for _, t := range tasks {
-				if t.Period != 0 {
+				if t.Period != 0 && t.Op.Object != nil {
 					s.review(t)
 				}
 				if t.When != 0 && t.Op.Kind == Fire && !t.dormant && (s.earliest == 0 || t.When < s.earliest) {
@@ -59,6 +61,16 @@ func (s *Scheduler) due() int64 {
 		}
 	}
 	return s.earliest
+}
+
+// Ticks reports whether a channel is that of a running ticker.
+func (s *Scheduler) Ticks(channel unsafe.Pointer) bool {
+	for _, t := range s.timers {
+		if t.Period != 0 && t.Op.Object == channel {
+			return true
+		}
+	}
+	return false
 }
 
 // review keeps a ticker from firing while its ticks would be dropped.
@@ -94,13 +106,8 @@ func (s *Scheduler) nextEvent() int64 {
 	return next
 }
 
-// mayFire gives a sleep only half the stall, since many tests sleep for a millisecond to let others finish.
 func (s *Scheduler) mayFire(t *Task) bool {
-	stall := s.Stall
-	if !t.Timer {
-		stall /= 2
-	}
-	return !t.dormant && (t.When <= s.Now || s.Running && t.Bubble == nil && t.When-s.Now <= stall-s.stalled && s.early < maxEarly)
+	return !t.dormant && (t.When <= s.Now || s.Running && t.Bubble == nil && t.When-s.Now <= s.Stall-s.stalled && s.early < maxEarly)
 }
 
 func (s *Scheduler) stallUntil(when int64) {

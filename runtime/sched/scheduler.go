@@ -53,6 +53,7 @@ const (
 	HiddenLock                    // a task waited for a lock inside the standard library
 	HiddenLoop                    // a loop that seemed stuck ended by itself
 	Crowd                         // too many partners on one channel to offer them all
+	Random                        // the test has drawn random numbers
 	Lingering                     // a goroutine was still running long after the test
 	Busy                          // time passed while tasks ran, with timers pending
 	LooseRace                     // a data race on an access whose exact moment is unknown
@@ -119,6 +120,7 @@ type Execution struct {
 	strategy Strategy
 	observer Observer
 	shared   bool // more than one task has been able to run
+	spawned  int  // goroutines, other than those of tests that have ended
 	own      int  // goroutines of this execution that have not ended
 	endedAt  int
 	idleness
@@ -166,6 +168,12 @@ func (s *Scheduler) Tidy() {
 			s.SetTimer(t, 0)
 		}
 	}
+}
+
+// Choiceless reports whether the execution is the only one that the test has. With goroutines, random
+// numbers count as a choice.
+func (s *Scheduler) Choiceless() bool {
+	return s.Choices == 0 && (s.Doubts&Random == 0 || s.spawned == 0)
 }
 
 // Shared reports whether light operations are steps yet. They are not while only one task has ever run.

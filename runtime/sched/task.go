@@ -106,6 +106,7 @@ func (s *Scheduler) admit(t *Task) {
 	}
 	if !t.Resident {
 		s.own++
+		s.spawned++
 	}
 }
 
@@ -119,7 +120,9 @@ func (s *Scheduler) Exit(t *Task) {
 		t.Bubble.Alive--
 	}
 	if !t.Resident {
-		s.own--
+		if s.own--; t.Test {
+			s.spawned--
+		}
 		if t.Bubble == nil && len(s.retired) < maxSpare {
 			s.retired = append(s.retired, t)
 		}

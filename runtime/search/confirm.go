@@ -36,8 +36,8 @@ func (e *explorer) recur(r *plan.Result, warm bool) *plan.Result {
 // confirm reports a failure, unless it comes from running the test more than once in a process.
 func (e *explorer) confirm(r *plan.Result) {
 	explain(r)
-	if at := ownFault(r.Output); at != "" {
-		e.giveUp("heddle's scheduler has crashed at "+at+". This is a fault in heddle; please report it", "")
+	if ownFault(r.Output) != "" {
+		e.giveUp("", r.Output)
 		return
 	}
 	if r.Expired {

@@ -329,6 +329,9 @@ func (e *explorer) absorb(r *plan.Result) {
 }
 
 func (e *explorer) giveUp(why, output string) {
+	if at := ownFault(output); at != "" {
+		why, output = "heddle's scheduler has crashed at "+at+". This is a fault in heddle; please report it", ""
+	}
 	e.stopped, e.Unchecked, e.Verdict, e.Output = true, true, "not checked: "+why, tidyOutput(output)
 }
 

@@ -122,7 +122,10 @@ func tidyOutput(output string) string {
 
 // ownFault returns the place at which heddle itself has crashed on the system stack, or "".
 func ownFault(output string) string {
-	_, stack, _ := text.Cut(output, "\nruntime stack:\n")
+	_, stack, thrown := text.Cut(output, "\nruntime stack:\n")
+	if !thrown {
+		_, stack, _ = text.Cut(output, "\ngoroutine 0 ")
+	}
 	stack, _, _ = text.Cut(stack, "\n\n")
 	_, place, _ := text.Cut(stack, record.Generated+"/")
 	place, _, _ = text.Cut(place, " ")

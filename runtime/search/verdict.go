@@ -86,6 +86,7 @@ func doubtText(doubts sched.Doubts) (why string) {
 		{sched.HiddenLock, "a goroutine waited for a lock inside the standard library, whose other uses are not seen"},
 		{sched.HiddenLoop, "a loop that waits also counts its rounds, or depends on memory that is not woven"},
 		{sched.Crowd, "more than 16 goroutines received from one channel"},
+		{sched.Random, "the test draws random numbers"},
 		{sched.Lingering, "a goroutine runs on long after the test"},
 		{sched.Busy, "time passed while goroutines were busy"},
 		{sched.LooseRace, "there is a data race on a map, a slice, or a variable that is read beside a call (run with -race)"},

@@ -222,7 +222,7 @@ func (w *Worker) sample() {
 		}
 		e := w.run(st, seed, w.date)
 		if w.result.Executions++; n == 0 {
-			first, w.result.Choiceless = w.signature(), w.Scheduler.Choices == 0
+			first, w.result.Choiceless = w.signature(), w.Scheduler.Choiceless()
 		} else if n == 1 && w.started == 2 {
 			w.result.Diverged = first != w.signature()
 		}
@@ -263,7 +263,7 @@ func (w *Worker) walkOn(fromRoot bool) bool {
 		} else {
 			r.Executions++
 		}
-		r.Choiceless = fromRoot && w.Scheduler.Choices == 0
+		r.Choiceless = fromRoot && w.Scheduler.Choiceless()
 		if r.Diverged = outcome == dpor.Diverged; !w.judge(e) || r.Diverged {
 			return false
 		}

@@ -236,7 +236,7 @@ func exploreAddCase(t *exploreTask, c *hchan, index int, send bool) {
 	if len(t.Op.Cases) == cap(t.Op.Cases) {
 		systemstack(func() { t.Op.Cases = append(t.Op.Cases, heddlesched.Case{})[:len(t.Op.Cases)] })
 	}
-	t.Op.Cases = append(t.Op.Cases, heddlesched.Case{Chan: unsafe.Pointer(c), Index: int32(index), Send: send, Sync: c.dataqsiz == 0, Ticks: c.timer != nil && c.timer.period != 0})
+	t.Op.Cases = append(t.Op.Cases, heddlesched.Case{Chan: unsafe.Pointer(c), Index: int32(index), Send: send, Sync: c.dataqsiz == 0, Ticks: c.dataqsiz == 1 && exploreS.Ticks(unsafe.Pointer(c))})
 }
 
 // exploreChannel comes before close and len.
@@ -306,6 +306,29 @@ func exploreYield() bool {
 var exploreHashKeys struct {
 	on   bool
 	next heddlesched.Rand
+}
+
+// exploreDraw is exploreRandom for the code at a return address.
+//
+//go:yeswritebarrierrec
+func exploreDraw(pc uintptr) uint64 {
+	if exploreCallerAt(pc, exploreAtomics) == exploreDice {
+		exploreS.Doubts |= heddlesched.Random
+	}
+	return exploreRandom()
+}
+
+// exploreCallerPC must be called by the function whose caller it is to find.
+//
+//go:noinline
+func exploreCallerPC() uintptr {
+	var pcs [1]uintptr
+	if fp := getfp(); fp != 0 {
+		pcs[0] = *(*uintptr)(unsafe.Pointer(*(*uintptr)(unsafe.Pointer(fp)) + unsafe.Sizeof(fp)))
+	} else {
+		callers(2, pcs[:])
+	}
+	return pcs[0]
 }
 
 // exploreRandom returns a random number that follows the schedule.

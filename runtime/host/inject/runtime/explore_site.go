@@ -32,6 +32,7 @@ const (
 	explorePassing exploreCaller = iota // it implements the operation: look further up
 	exploreVisible
 	exploreQuiet
+	exploreDice     // package math/rand, which is quiet too
 	exploreInternal // the runtime's own business
 )
 
@@ -126,6 +127,8 @@ func exploreClassifyFrame(f *heddlehost.Frame, family exploreFamily) exploreCall
 		dir == "os/exec", dir == "expvar", dir == "crypto/tls", dir == "internal/singleflight",
 		heddletext.HasPrefix(dir, "net/http"), dir == "net/rpc":
 		return exploreVisible
+	case heddletext.HasPrefix(dir, "math/rand"):
+		return exploreDice
 	}
 	return exploreQuiet
 }

@@ -3,6 +3,7 @@
 package runtime
 
 import (
+	"internal/abi"
 	"unsafe"
 
 	heddlesched "github.com/heddle/heddle/runtime/sched"
@@ -66,6 +67,9 @@ func exploreNewTimer(tt *timeTimer, when, period int64, f func(any, uintptr, int
 	}
 	when = exploreTimerStep(t, heddlesched.Arm, nil, when)
 	tt.f, tt.arg, tt.period, tt.init = f, arg, period, true
+	if e := efaceOf(&arg); e._type.Kind() == abi.Chan { // c is nil for a module from before Go 1.23
+		c = (*hchan)(e.data)
+	}
 	systemstack(func() {
 		timer := exploreS.Spawn(t, unsafe.Pointer(&tt.timer), t.Op.Site, true)
 		timer.Op.Object, timer.Op.Site, tt.exploreTask = unsafe.Pointer(c), t.Op.Site, timer

@@ -198,14 +198,19 @@ func (m *exploreMachine) Violations() []heddlerecord.Finding {
 	return exploreMonitors.end(excused)
 }
 
+// Some methods run on the system stack, where code that is instrumented for races cannot.
+
+//go:norace
 func (m *exploreMachine) Clocks() (date, mono int64) { return runtime.HeddleClocks() }
 
 func (m *exploreMachine) Deadline(mono int64) { runtime.HeddleDeadline(mono) }
 
+//go:norace
 func (m *exploreMachine) Stack(t *heddlesched.Task, pcs []uintptr) int {
 	return runtime.HeddleStack(t, pcs)
 }
 
+//go:norace
 func (m *exploreMachine) WaitReason(t *heddlesched.Task) string { return runtime.HeddleWaitReason(t) }
 
 //go:norace
