@@ -108,15 +108,15 @@ spec bufio.ReaderNotBypassed(r *bufio.Reader, src io.Reader) error {
 	advice "Keep reading through the first bufio.Reader."
 }
 
-// After a Seek of its source, a bufio.Reader that holds bytes is reset before it is read again.
+// After a Seek of its file, a bufio.Reader that holds bytes is reset before it is read again.
 //
 // Otherwise it returns what it had read ahead at the old position.
 spec bufio.ReaderResetAfterSeek(r *bufio.Reader, src io.Reader) error {
-	create made: after bufio.NewReaderSize(src, _) -> r if id(r) != id(src) && seeks(src)
+	create made: after bufio.NewReaderSize(src, _) -> r if id(r) != id(src) && isFile(src)
 	// A program that asks for the position may well be putting it back.
-	excused: before (*os.File).Seek(src, _, whence) | (*bytes.Reader).Seek(src, _, whence) | (*strings.Reader).Seek(src, _, whence) if whence == 1
+	excused: before (*os.File).Seek(src, _, whence) if whence == 1
 	excused: before r.Reset(_)
-	moved: after (*os.File).Seek(src, _, _) | (*bytes.Reader).Seek(src, _, _) | (*strings.Reader).Seek(src, _, _) -> _, err if err == nil
+	moved: after (*os.File).Seek(src, _, _) -> _, err if err == nil
 	refilled: before r.fill() if r.r == r.w
 	refilled: before r.Read(_) if r.r == r.w
 	stale: before r.Read(_) | r.ReadSlice(_) | r.Peek(_) if r.r < r.w
@@ -129,9 +129,9 @@ spec bufio.ReaderResetAfterSeek(r *bufio.Reader, src io.Reader) error {
 	advice "Call Reset on the reader after the Seek."
 }
 
-func seeks(src io.Reader) bool {
+func isFile(src io.Reader) bool {
 	switch src.(type) {
-	case io.Seeker:
+	case interface{ Fd() uintptr }:
 		return true
 	}
 	return false
