@@ -87,6 +87,7 @@ func (p *parser) definition() {
 		name, params := p.name("an assertion"), p.parameters()
 		p.expect("=")
 		p.assert(name, params, p.formula())
+		p.accept(".") // LTSA wants none, but a property before it has one
 	default:
 		p.process()
 	}
@@ -168,8 +169,8 @@ func (f *File) Compile(given map[string]*lts.LTS) (spec Spec, err error) {
 			spec.Systems = append(spec.Systems, system)
 		}
 	}
-	for _, d := range f.defined { // a cycle of compositions has no member that is part of no other
-		if d.composite && f.used[d.name.text] && len(spec.Systems) == 0 {
+	for _, d := range f.defined { // a cycle of definitions has no member that is part of no other
+		if f.used[d.name.text] && len(spec.Systems) == 0 {
 			f.instance(d.name, nil, nil)
 		}
 	}

@@ -23,6 +23,8 @@ var processes = []struct{ src, accepts, rejects string }{
 	{"P = (on -> off -> P). ||S = {x, y}::P.", "x.on y.off", "x.on y.on"},
 	{"P = (on -> STOP). ||S = forall [i:1..2] p[i]:P / {go/p[i].on}.", "go", "go go"},
 	{"P = (a -> P | b -> P). ||S = P << {a}.", "a", "b"},
+	{"P(I=1) = (a[I] -> END). L = P;P(2);L.", "a[1] a[2] a[1]", "a[1] a[1]"},
+	{"P(I=1) = (a[I] -> END). ||B = (P || P(2)). S = (go -> B;(c -> END)).", "go a[2] a[1] c", "go a[2] c"},
 	{"/* a\r\n comment */ P = (a -> P). // and another\r\n", "a", "b"},
 }
 
@@ -53,6 +55,8 @@ func TestErrors(t *testing.T) {
 		"P = (a -> Q).":                                "Q is not defined",
 		"P = Q, Q = P.":                                "defined as itself",
 		"||A = B. ||B = A.":                            "part of itself",
+		"E = END. P = E;P.":                            "defined as itself",
+		"P = (a -> P;END).":                            "part of itself",
 		"||A = Missing.":                               `unknown process "Missing"`,
 		"const N = 1/0":                                "division by zero",
 		"P = (a[0..999][0..999] -> P).":                "too many",
