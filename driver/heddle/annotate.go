@@ -9,6 +9,7 @@ import (
 
 	"github.com/heddle/heddle/driver/annotate"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/trace"
 	"github.com/heddle/heddle/driver/weave"
 )
 
@@ -18,7 +19,7 @@ func annotateCommand() *cli.Command {
 		Usage:       "Write copies of packages that show what is woven in",
 		ArgsUsage:   goArgs,
 		Description: "Sources are never overwritten.\n\nExample: heddle annotate --out /tmp/woven ./...",
-		Flags: append(specFlags(),
+		Flags: append(append(specFlags(), scopeFlags()...),
 			&cli.StringFlag{Name: "out", Usage: "write the copies below `DIR`"},
 			&cli.BoolFlag{Name: "diff", Usage: "print only the changes"},
 			&cli.StringFlag{Name: "weave", Value: weave.Monitor, Usage: "the `WEAVES` to show, with commas between"},
@@ -29,6 +30,14 @@ func annotateCommand() *cli.Command {
 			}
 			job := newJob(c, "build")
 			if job.Plan, err = weave.Parse(c.String("weave")); err != nil {
+				return err
+			}
+			if job.Plan.Traced = scope(c); job.Plan.Has(weave.Trace) {
+				err = trace.ResolveScope(c.Context, job)
+			} else if c.IsSet("include") || c.IsSet("exclude") {
+				err = errors.New("--include and --exclude choose what is traced, and need --weave trace")
+			}
+			if err != nil {
 				return err
 			}
 			copies, err := annotate.Annotate(c.Context, job)

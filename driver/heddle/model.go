@@ -31,7 +31,7 @@ func modelCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "fields", Usage: "tell states apart by these `FIELDS`"},
 			&cli.BoolFlag{Name: "all-actions", Usage: "with --type, also keep the calls that the type makes"},
 			&cli.StringSliceFlag{Name: "picture", Usage: "draw the minimal deterministic view in these `FORMATS`: svg, dot, mermaid"},
-			reportFlag(),
+			reportFlag(), limitFlag(),
 		}, scopeFlags()...),
 		Action:      extractModels,
 		Subcommands: []*cli.Command{modelCheckCommand(), modelDiffCommand()},
@@ -108,8 +108,8 @@ func modelCheckCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "check",
 		Usage:       "Check the properties and assertions of FSP files, and look for deadlock",
-		ArgsUsage:   "FILE.lts...",
-		Description: "Example: heddle model check models/pool.Conn.lts",
+		ArgsUsage:   "FILE.lts... [SPEC]",
+		Description: "Example: heddle model check models/pool.Conn.lts usage.fsp",
 		Flags:       []cli.Flag{reportFlag()},
 		Action: func(c *cli.Context) error {
 			files, err := reportFiles(c)
@@ -118,11 +118,9 @@ func modelCheckCommand() *cli.Command {
 			} else if c.NArg() == 0 {
 				return errors.New("name the file to check, as in: heddle model check Conn.lts")
 			}
-			r := report.New("claim")
-			for _, name := range c.Args().Slice() {
-				if err := model.CheckFile(name, r); err != nil {
-					return err
-				}
+			r, err := model.CheckFiles(c.Args().Slice())
+			if err != nil {
+				return err
 			}
 			return showAndConclude(r, files)
 		},

@@ -61,12 +61,27 @@ func traceCommand() *cli.Command {
 	}
 }
 
-// scopeFlags are those of every command that traces.
+// scopeFlags are those of every command that weaves for tracing.
 func scopeFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "include", Usage: "trace only these `PACKAGES`, which may be any; the default is your own"},
 		&cli.StringSliceFlag{Name: "exclude", Usage: "do not trace these `PACKAGES`"},
-		&cli.UintFlag{Name: "limit", Aliases: []string{options.TraceLimit}, Value: 1024, Usage: "stop tracing a process after so many `MIB`"},
+	}
+}
+
+func scope(c *cli.Context) weave.Scope {
+	return weave.Scope{Include: commaList(c, "include"), Exclude: commaList(c, "exclude")}
+}
+
+func limitFlag() cli.Flag {
+	return &cli.UintFlag{
+		Name: "limit", Aliases: []string{options.TraceLimit}, Value: 1024, Usage: "stop tracing a process after so many `MIB`",
+		Action: func(_ *cli.Context, limit uint) error {
+			if limit == 0 {
+				return errors.New("--limit must be at least 1 (MiB)")
+			}
+			return nil
+		},
 	}
 }
 
@@ -76,6 +91,7 @@ func recordFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "fields", Aliases: []string{options.TraceFields}, Usage: "also record these `FIELDS`; numbers and strings could be secret, and are left out otherwise"},
 		&cli.StringSliceFlag{Name: "type", Aliases: []string{options.TraceTypes}, Usage: "record only the methods of these `TYPES`"},
 		&cli.BoolFlag{Name: "clock", Aliases: []string{options.TraceClock}, Usage: "record when each function starts and ends, for a timeline"},
+		limitFlag(),
 	}, scopeFlags()...)
 }
 
@@ -87,7 +103,7 @@ func newSession(c *cli.Context, verb string, words []string) *trace.Session {
 	if c.Bool("clock") {
 		job.Options = job.Options.With(options.TraceClock, "1")
 	}
-	s := trace.NewSession(job, weave.Scope{Include: commaList(c, "include"), Exclude: commaList(c, "exclude")})
+	s := trace.NewSession(job, scope(c))
 	s.Dir, s.Fields, s.Types = c.String("out"), commaList(c, "fields"), commaList(c, "type")
 	return s
 }

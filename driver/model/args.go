@@ -1,15 +1,18 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/model/extract"
 	"github.com/heddle/heddle/driver/model/fsp"
 	"github.com/heddle/heddle/driver/trace"
+	"github.com/heddle/heddle/runtime/text"
 )
 
 // Take reads LTSE's arguments, in any order, and the files that they name. It returns the other words,
@@ -29,6 +32,8 @@ func (j *Job) Take(words []string) (rest []string, err error) {
 				return nil, fmt.Errorf("-%s and -%s exclude each other", mode, flag)
 			}
 			j.Options.Mode, mode = modes[flag], flag
+		case flag == "clock":
+			err = errors.New("a model has no times; --clock belongs to heddle trace")
 		case flag != "":
 			rest = append(rest, word)
 			if _, valued := gotool.IsFlag(flag); valued && !joined && i+1 < len(words) {
@@ -45,8 +50,10 @@ func (j *Job) Take(words []string) (rest []string, err error) {
 			j.Inputs = append(j.Inputs, word)
 		case ext == ".ctb" || ext == ".mdl":
 			err = fmt.Errorf("%s: a saved model cannot be extended; name all the logs instead", word)
-		case ext == ".fsp" || ext == ".lts" || ext != ".go" && statErr == nil && !info.IsDir():
+		case isFSP(word) || ext != ".go" && statErr == nil && !info.IsDir():
 			err = j.readSpec(word)
+		case i == 0 && statErr != nil && misspeltCommand(word) != nil:
+			err = misspeltCommand(word)
 		default:
 			rest = append(rest, word)
 		}
@@ -57,6 +64,14 @@ func (j *Job) Take(words []string) (rest []string, err error) {
 		}
 	}
 	return rest, err
+}
+
+func misspeltCommand(word string) error {
+	commands := []string{"check", "diff"}
+	if _, edits := text.Nearest(word, commands); edits > 1 {
+		return nil
+	}
+	return errors.New(text.Unknown("command", word, commands))
 }
 
 // holdsTraces tells a folder of traces or logs from a package.
@@ -73,12 +88,39 @@ func (j *Job) readSpec(name string) (err error) {
 	if j.spec != nil {
 		return fmt.Errorf("%s and %s both look like specifications; a log's name ends in %s", j.spec.Name, name, trace.LogExt)
 	}
-	if j.specText, err = os.ReadFile(name); err != nil {
-		return err
-	}
-	if j.spec, err = fsp.Parse(name, j.specText); err != nil {
+	if j.spec, j.specText, err = readFSP(name); err != nil {
 		return err
 	}
 	j.Options.Also, err = j.spec.Mentions()
 	return err
+}
+
+func readFSP(name string) (file *fsp.File, src []byte, err error) {
+	if trace.IsInput(name) {
+		return nil, nil, fmt.Errorf("%s is no model; make one with: heddle model --out DIR %[1]s", name)
+	} else if src, err = os.ReadFile(name); err != nil {
+		return nil, nil, err
+	}
+	if file, err = fsp.Parse(name, src); err != nil && !isFSP(name) {
+		err = fmt.Errorf("%w. The file was read as FSP; a log is plain text, and its name ends in %s", err, trace.LogExt)
+	}
+	return file, src, err
+}
+
+func isFSP(name string) bool {
+	return slices.Contains([]string{".fsp", ".lts"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// readNames reads a filter or a refinement: one name a line.
+func readNames(file string) (names []string, err error) {
+	data, err := os.ReadFile(file)
+	if strings.ContainsRune(string(data), 0) {
+		return nil, errors.New(file + " is not text in UTF-8; save it so")
+	}
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(data), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if name := strings.TrimSpace(line); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names, err
 }

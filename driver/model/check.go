@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/heddle/heddle/driver/model/lts"
 	"github.com/heddle/heddle/driver/model/verify"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/trace"
 	"github.com/heddle/heddle/runtime/record"
 )
 
@@ -19,6 +19,10 @@ type checker struct {
 	file     string
 	report   *report.Report
 	failures []*failure
+
+	// These are set for extracted models.
+	models   map[*lts.LTS]*extract.Model
+	declared []string // the methods and marks of all the types in the traces
 }
 
 // A failure is a counterexample, to a property or else to freedom from deadlock and error.
@@ -32,53 +36,65 @@ type failure struct {
 	observed *run
 }
 
-// CheckFile checks the properties, assertions and freedom from deadlock of the processes in an FSP file.
-// As in LTSA, a file without a composition stands for the composition of all its processes.
-func CheckFile(name string, r *report.Report) error {
-	spec, err := compileFile(name)
-	if err != nil {
-		return err
+// CheckFiles checks the properties, assertions and freedom from deadlock of the processes in FSP files. A file
+// that defines no process is checked on the processes of all the others.
+func CheckFiles(names []string) (*report.Report, error) {
+	specs := make([]fsp.Spec, len(names))
+	var all []fsp.System
+	for i, name := range names {
+		var err error
+		if specs[i], err = compileFile(name); err != nil {
+			return nil, err
+		}
+		for _, s := range specs[i].Systems {
+			all = append(all, fsp.System{Name: s.Name, Process: s.Process})
+		}
 	}
-	if len(spec.Systems) > 1 && !slices.ContainsFunc(spec.Systems, func(s fsp.System) bool { return s.Composite }) {
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s defines no process. Name a model too, or check it against traces: heddle model TRACES %[1]s", names[0])
+	}
+	r := report.New("claim")
+	for i, spec := range specs {
+		if len(spec.Systems) == 0 {
+			if spec.Systems = all; len(spec.Properties) == 0 {
+				return nil, fmt.Errorf("%s has no process, property or assertion to check", names[i])
+			}
+		}
+		c := &checker{file: names[i], report: r}
+		if err := c.check(spec); err != nil {
+			return nil, err
+		}
+		for _, f := range c.failures {
+			r.Add(c.finding(f))
+		}
+	}
+	return r, nil
+}
+
+// compileFile takes a file without a composition for the composition of all its processes, as LTSA does.
+func compileFile(name string) (spec fsp.Spec, err error) {
+	file, _, err := readFSP(name)
+	if err != nil {
+		return spec, err
+	}
+	if spec, err = file.Compile(nil); len(spec.Systems) > 1 && !slices.ContainsFunc(spec.Systems, func(s fsp.System) bool { return s.Composite }) {
 		var parts []*lts.LTS
 		var names []string
 		for _, s := range spec.Systems {
 			parts, names = append(parts, s.Process), append(names, s.Name)
 		}
 		all := fsp.System{Name: strings.Join(names, " || "), Line: spec.Systems[0].Line}
-		if all.Process, err = lts.Compose(all.Name, parts); err != nil {
-			return err
+		if err == nil {
+			all.Process, err = lts.Compose(all.Name, parts)
 		}
 		spec.Systems = []fsp.System{all}
-	}
-	c := &checker{file: name, report: r}
-	if err := c.check(spec); err != nil {
-		return err
-	}
-	for _, f := range c.failures {
-		r.Add(c.finding(f))
-	}
-	return nil
-}
-
-func compileFile(name string) (spec fsp.Spec, err error) {
-	src, err := os.ReadFile(name)
-	if err != nil {
-		return spec, err
-	}
-	file, err := fsp.Parse(name, src)
-	if err != nil {
-		return spec, err
-	}
-	if spec, err = file.Compile(nil); err == nil && len(spec.Systems) == 0 {
-		err = fmt.Errorf("%s defines no process. To check it against traces: heddle model TRACES %[1]s", name)
 	}
 	return spec, err
 }
 
 // check checks extracted models. They are made deterministic first, because hidden steps would let the
 // parts of a composition commit to different branches, and so deadlock where the program cannot.
-func (j *Job) check(models []*extract.Model, files []string) (*report.Report, error) {
+func (j *Job) check(models []*extract.Model, classes []*trace.Class, files []string) (*report.Report, error) {
 	given, source := map[string]*lts.LTS{}, map[*lts.LTS]*extract.Model{}
 	var systems []fsp.System
 	for _, m := range models {
@@ -92,7 +108,10 @@ func (j *Job) check(models []*extract.Model, files []string) (*report.Report, er
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{file: j.spec.Name, report: report.New("claim")}
+	c := &checker{file: j.spec.Name, report: report.New("claim"), models: source}
+	for _, class := range classes {
+		c.declared = append(c.declared, class.Actions...)
+	}
 	for _, s := range spec.Systems {
 		if s.Composite {
 			systems = append(systems, s)
@@ -117,6 +136,8 @@ func (j *Job) check(models []*extract.Model, files []string) (*report.Report, er
 		finding := c.finding(f)
 		if f.model == nil {
 			finding.Detail += "Inferred from the composition of the models."
+		} else if len(j.Types) == 0 && len(f.model.Class.Actions) > 0 && slices.ContainsFunc(finding.Trail, func(s record.Step) bool { return strings.HasPrefix(s.What, "call.") }) {
+			finding.Advice += " The calls that the object makes to itself count here; --type leaves them out."
 		}
 		c.report.Add(finding)
 	}
@@ -147,55 +168,9 @@ func (c *checker) check(spec fsp.Spec) error {
 	return nil
 }
 
-// concerned returns the systems that have the most of a property's actions. If none has any, one will do.
-func concerned(systems []fsp.System, p fsp.Property) (best []fsp.System) {
-	fewest := len(p.Alphabet()) + 1
-	for _, s := range systems {
-		if n := len(unknown(s, p)); n < fewest {
-			best, fewest = []fsp.System{s}, n
-		} else if n == fewest && (n == 0 || n < len(subject(p))) {
-			best = append(best, s)
-		}
-	}
-	if fewest > 0 && fewest == len(subject(p)) {
-		if i := slices.IndexFunc(systems, func(s fsp.System) bool { return respelt(s, subject(p)) != "" }); i >= 0 {
-			return systems[i : i+1]
-		}
-	}
-	return best
-}
-
-// subject returns a property's actions, without the one that all models share.
-func subject(p fsp.Property) []string {
-	return slices.DeleteFunc(slices.Clone(p.Alphabet()), func(action string) bool { return action == lts.Exit })
-}
-
-func unknown(s fsp.System, p fsp.Property) []string {
-	return slices.DeleteFunc(subject(p), func(action string) bool { return slices.Contains(s.Process.Alphabet, action) })
-}
-
-// respelt returns advice if the system has one of the actions in another letter case.
-func respelt(s fsp.System, actions []string) string {
-	for _, action := range actions {
-		for _, known := range s.Process.Alphabet {
-			if strings.EqualFold(fsp.PlainName(known), fsp.PlainName(action)) {
-				return fmt.Sprintf("Write %s in place of %s.", known, action)
-			}
-		}
-	}
-	return ""
-}
-
 func (c *checker) checkProperty(s fsp.System, p fsp.Property) error {
-	if missing := unknown(s, p); len(missing) > 0 {
-		advice := respelt(s, missing)
-		if advice != "" && len(missing) == len(subject(p)) {
-			return fmt.Errorf("%s:%d: %s has none of the actions of %s. %s", c.file, p.Line, s.Name, p.Name, advice)
-		}
-		c.report.Add(report.Finding{
-			Kind: record.Property, Severity: record.Warning, File: c.file, Line: p.Line, Advice: advice,
-			Message: fmt.Sprintf("%s mentions %s, which %s never does", p.Name, strings.Join(missing, ", "), s.Name),
-		})
+	if err := c.checkAlphabet(s, p); err != nil {
+		return err
 	}
 	found, err := verify.Check(s.Process, p)
 	if c.report.Summary.Checked++; found != nil {

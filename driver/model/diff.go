@@ -3,11 +3,13 @@ package model
 import (
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/heddle/heddle/driver/model/extract"
 	"github.com/heddle/heddle/driver/model/fsp"
 	"github.com/heddle/heddle/driver/model/lts"
 	"github.com/heddle/heddle/driver/report"
@@ -20,7 +22,9 @@ const shownTraces = 10
 // A saved process is the minimal form of one in an .lts file.
 type saved struct {
 	*lts.LTS
-	file string
+	file    string
+	title   string   // the type, for an extracted model
+	endings []string // from the context table beside the file
 }
 
 // Diff compares the processes of two .lts files, or folders of them, by their visible traces. Each process
@@ -45,36 +49,60 @@ func Diff(oldName, newName string) (*report.Report, error) {
 		f := report.Finding{Kind: record.Changed, Severity: record.Error, File: all[name].file}
 		switch old, now := before[name].LTS, after[name].LTS; {
 		case old == nil:
-			f.Message = name + " is new"
+			f.Message = all[name].title + " is new"
 		case now == nil:
-			f.Message = name + " is gone"
+			f.Message = all[name].title + " is gone"
 		default:
-			gained, err := lts.Surplus(now, old)
+			gained, err := surplus(after[name], before[name])
 			if err != nil {
 				return nil, err
 			}
-			lost, err := lts.Surplus(old, now)
+			lost, err := surplus(before[name], after[name])
 			if err != nil {
 				return nil, err
 			} else if len(gained)+len(lost) == 0 {
 				continue
 			}
-			f.Message = fmt.Sprintf("%s has gained %s and lost %d", name, report.Plural(len(gained), "behaviour"), len(lost))
-			f.Detail = listTraces("+", gained) + listTraces("-", lost)
+			f.Message = fmt.Sprintf("%s has gained %s and lost %d", all[name].title, report.Plural(len(gained), "behaviour"), len(lost))
+			f.Detail = listed("+", gained) + listed("-", lost)
+			f.Advice = "Each sequence is one that only one model allows, from the start. A model joins traces, so no test need have run it."
 		}
 		r.Add(f)
 	}
 	return r, nil
 }
 
-func listTraces(sign string, traces [][]string) (out string) {
-	for _, t := range traces[:min(len(traces), shownTraces)] {
-		out += sign + " " + strings.ReplaceAll(arrows(t), lts.Exit, "(end)") + "\n"
+// surplus returns the behaviours of a that b has not.
+func surplus(a, b saved) (behaviours []string, err error) {
+	for _, ending := range a.endings {
+		if _, found := slices.BinarySearch(b.endings, ending); !found && len(b.endings) > 0 {
+			behaviours = append(behaviours, ending)
+		}
 	}
-	if len(traces) > shownTraces {
-		out += fmt.Sprintf("%s and %d more, none shorter\n", sign, len(traces)-shownTraces)
+	traces, err := lts.Surplus(a.LTS, b.LTS)
+	for _, t := range traces {
+		behaviours = append(behaviours, strings.ReplaceAll(arrows(t), lts.Exit, "(end)"))
+	}
+	return behaviours, err
+}
+
+func listed(sign string, behaviours []string) (out string) {
+	for _, b := range behaviours[:min(len(behaviours), shownTraces)] {
+		out += sign + " " + b + "\n"
+	}
+	if len(behaviours) > shownTraces {
+		out += fmt.Sprintf("%s and %d more\n", sign, len(behaviours)-shownTraces)
 	}
 	return out
+}
+
+func describe(l *lts.LTS, file string) saved {
+	s, stem := saved{LTS: l, file: file, title: l.Name}, strings.TrimSuffix(file, filepath.Ext(file))
+	if class, err := url.PathUnescape(filepath.Base(stem)); err == nil && fsp.ProcessName(class) == l.Name {
+		table, _ := os.ReadFile(stem + ".ctb") // without one, only sequences are compared
+		s.title, s.endings = class, extract.Endings(string(table))
+	}
+	return s
 }
 
 func readProcesses(name string) (map[string]saved, error) {
@@ -89,11 +117,7 @@ func readProcesses(name string) (map[string]saved, error) {
 	}
 	processes := map[string]saved{}
 	for _, file := range files {
-		src, err := os.ReadFile(file)
-		if err != nil {
-			return nil, err
-		}
-		parsed, err := fsp.Parse(file, src)
+		parsed, _, err := readFSP(file)
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +129,7 @@ func readProcesses(name string) (map[string]saved, error) {
 			if l, err = l.Minimal(); err != nil {
 				return nil, err
 			}
-			processes[l.Name] = saved{l, file}
+			processes[l.Name] = describe(l, file)
 		}
 	}
 	if len(processes) == 0 {

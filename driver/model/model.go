@@ -3,10 +3,8 @@
 package model
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -40,13 +38,13 @@ func (j *Job) Run() (*report.Report, error) {
 		return nil, err
 	}
 	x := new(extract.Extractor)
-	reader, classes := j.reader(x)
+	reader := j.reader(x)
 	if err := reader.Read(files...); err != nil {
 		return nil, err
 	}
 	for _, name := range j.Types {
 		if !slices.ContainsFunc(x.Models, func(m *extract.Model) bool { return m.Class.Is(name) }) {
-			return nil, unknownType(name, *classes)
+			return nil, unknownType(name, reader.Classes)
 		}
 	}
 	if len(x.Models) == 0 {
@@ -56,7 +54,7 @@ func (j *Job) Run() (*report.Report, error) {
 	r := report.New("model")
 	r.Summary.Skipped = len(x.Models)
 	if j.spec != nil {
-		if r, err = j.check(x.Models, files); err != nil {
+		if r, err = j.check(x.Models, reader.Classes, files); err != nil {
 			return nil, err
 		}
 	}
@@ -64,28 +62,32 @@ func (j *Job) Run() (*report.Report, error) {
 }
 
 // unknownType suggests one of the classes, spelt with its package if the name is.
-func unknownType(name string, classes []string) error {
-	if !strings.Contains(name, ".") {
-		for i, class := range classes {
-			classes[i] = class[strings.LastIndexByte(class, '.')+1:]
+func unknownType(name string, classes []*trace.Class) error {
+	var names []string
+	for _, c := range classes {
+		if _, bare, isType := strings.Cut(c.Name, "."); isType && strings.Contains(name, ".") {
+			names = append(names, c.Name)
+		} else if isType {
+			names = append(names, bare)
 		}
 	}
-	return errors.New("no method of the type was traced: " + text.Unknown("type", name, classes))
+	if nearest, edits := text.Nearest(name, names); nearest != "" && edits <= 2 {
+		return fmt.Errorf("no method of a type %q has run; did you mean %q?", name, nearest)
+	}
+	return fmt.Errorf("no method of a type %q has run; it needs a test that calls one", name)
 }
 
 // Checks reports whether the job has a specification.
 func (j *Job) Checks() bool { return j.spec != nil }
 
-// reader returns a reader that feeds x, and the names of the classes that it meets.
-func (j *Job) reader(x *extract.Extractor) (*trace.Reader, *[]string) {
-	classes := new([]string)
+// reader returns a reader that feeds x.
+func (j *Job) reader(x *extract.Extractor) *trace.Reader {
 	r := &trace.Reader{Handle: x.Handle, Fields: j.Fields, Keep: func(c *trace.Class) bool {
-		*classes = append(*classes, c.Name)
 		return len(j.Types) == 0 || slices.ContainsFunc(j.Types, c.Is)
 	}}
 	x.Options = j.Options
 	x.Source = &r.File
-	return r, classes
+	return r
 }
 
 func (j *Job) warnOfInput(reader *trace.Reader, x *extract.Extractor) {
@@ -95,27 +97,37 @@ func (j *Job) warnOfInput(reader *trace.Reader, x *extract.Extractor) {
 	for _, entry := range x.Unmatched() {
 		j.warn("%s: %q matches no action", j.filterFile, entry)
 	}
-	for _, field := range j.Fields {
-		if !reader.Saw(field) {
-			j.warn("no record has the field %q. Check its spelling; a number or a string is recorded only if heddle trace --fields names it", field)
+	var fields []string
+	for _, m := range x.Models {
+		if fields = append(fields, m.Class.Fields...); m.Name != m.Class.Name && len(j.Types) > 0 {
+			j.warn("several types are called %s, so this one's model is named %s; --type takes that name too", m.Class.Name, m.Name)
 		}
 	}
+	for _, field := range j.Fields {
+		if !reader.Saw(field) {
+			j.warn("no record has the field %q%s", field, whyNot(field, fields))
+		}
+	}
+	if len(j.Types) > 0 && len(j.Fields) == 0 && len(fields) > 0 {
+		const shown = 12
+		fmt.Fprintf(j.Stderr, "heddle: --fields would tell states apart, by fields such as %s\n", strings.Join(fields[:min(len(fields), shown)], ","))
+	}
+}
+
+// whyNot says why a field is in no record, given those that the types have.
+func whyNot(field string, fields []string) string {
+	if slices.Contains(fields, field) {
+		return "; a number or a string is recorded only if heddle trace --fields names it"
+	} else if i := slices.IndexFunc(fields, func(f string) bool { return strings.HasSuffix(f, "."+field) }); i >= 0 {
+		return fmt.Sprintf("; did you mean %q?", fields[i])
+	} else if outer, _, dotted := strings.Cut(field, "."); dotted && slices.Contains(fields, outer) {
+		return "; pointers are not followed"
+	} else if nearest, _ := text.Nearest(field, fields); nearest != "" {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return ""
 }
 
 func (j *Job) warn(format string, args ...any) {
 	fmt.Fprintf(j.Stderr, "heddle: warning: "+format+"\n", args...)
-}
-
-// readNames reads a filter or a refinement: one name a line.
-func readNames(file string) (names []string, err error) {
-	data, err := os.ReadFile(file)
-	if strings.ContainsRune(string(data), 0) {
-		return nil, errors.New(file + " is not text in UTF-8; save it so")
-	}
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(data), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if name := strings.TrimSpace(line); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names, err
 }

@@ -42,7 +42,7 @@ func (j *Job) observe(failures []*failure, files []string) error {
 		return nil
 	}
 	x := new(extract.Extractor)
-	reader, _ := j.reader(x)
+	reader := j.reader(x)
 	x.Watch = func(m *extract.Model, e *trace.Event, label string) {
 		for _, f := range byClass[m.Class.Path] {
 			k := key{f, e.Object}

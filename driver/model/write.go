@@ -93,7 +93,7 @@ func (j *Job) draw(m *extract.Model, base string) (outputs []output) {
 	if len(j.Pictures) == 0 {
 		return nil
 	}
-	graph, err := picture.New(m.Name, m.LTS())
+	graph, err := picture.New(m.Name, m.View())
 	if err != nil {
 		j.warn("%s is not drawn: %v", m.Name, err)
 		return nil

@@ -99,7 +99,7 @@ func (p *process) records(data []byte) (rest []byte, err error) {
 		size := 4 * tag.Words()
 		if size > len(data) {
 			break
-		} else if size < 8 || !p.take(tag, data[:size]) {
+		} else if size == 0 || !p.take(tag, data[:size]) {
 			return nil, p.damaged("is damaged")
 		}
 		p.Records++

@@ -27,7 +27,7 @@ type door struct {
 	name  string
 }
 
-const doorClass = "p.door\x00x/p.door\x00open\x010\x011\x01\x00level\x011\x011\x01-1=low\x00name\x012\x010\x01"
+const doorClass = "p.door\x00x/p.door\x00Open\x01open level name\x00open\x010\x01flag\x01\x00level\x011\x01-1,2\x01-1=low 0=high\x00name\x012\x01no\x01"
 
 func newMemory(limit uint64, fields ...string) *memory {
 	m := new(memory)
@@ -55,14 +55,16 @@ func (m *memory) point(role, name string) *format.Point {
 }
 
 // visitor returns a function that records a method with one branch.
-func (m *memory) visitor() func(goroutine, serial uint32, d *door) {
+func (m *memory) visitor() func(w *format.Writer, serial uint32, d *door) {
 	method, branch := m.point(format.RoleMethod, "Open"), m.point(format.RoleBranch, "(ok)")
-	return func(goroutine, serial uint32, d *door) {
-		m.Record(format.Enter, method, goroutine, 0, format.Object{Address: 64, Serial: serial}, unsafe.Pointer(d))
-		m.Record(format.At, branch, goroutine, 0, format.Object{}, unsafe.Pointer(d))
-		m.Record(format.Exit, method, goroutine, 0, format.Object{}, nil)
+	return func(w *format.Writer, serial uint32, d *door) {
+		m.Record(format.Enter, method, w, 0, format.Object{Address: 64, Serial: serial}, unsafe.Pointer(d))
+		m.Record(format.At, branch, w, 0, format.Object{}, unsafe.Pointer(d))
+		m.Record(format.Exit, method, w, 0, format.Object{}, unsafe.Pointer(d))
 	}
 }
+
+func writer(id uint32) *format.Writer { return new(format.Writer).Of(id) }
 
 func (m *memory) bytes() []byte {
 	return append(bytes.Clone(unsafe.Slice((*byte)(unsafe.Pointer(&m.file)), unsafe.Sizeof(m.file))), m.flushed.Bytes()...)
@@ -78,20 +80,28 @@ func readTrace(data []byte) (string, *Reader, error) {
 func TestObjectsAtOneAddressStayApart(t *testing.T) {
 	m := newMemory(1<<30, "name")
 	visit := m.visitor()
-	visit(1, 1, &door{true, -1, "a#\n"})
-	visit(1, 2, &door{false, 5, strings.Repeat("x", 100)})
-	first, second := "{name=a%23%0A,open=true,level=low}", "{name="+strings.Repeat("x", format.StringBytes)+"...,open=false,level=5}"
-	want := fmt.Sprintf("Open%s (ok)%[1]s /(ok) /Open gone Open%s (ok)%[2]s /(ok) /Open gone", first, second)
+	visit(writer(1), 1, &door{true, -1, "a#\n"})
+	visit(writer(1), 2, &door{false, 5, strings.Repeat("x", 100)})
+	first, second := "{name=a%23%0A,open=true,level=low}", "{name="+strings.Repeat("x", format.StringBytes)+"...,open=false,level=?}"
+	want := fmt.Sprintf("Open%s (ok)%[1]s /(ok) /Open %[3]s%[1]s /%[3]s gone Open%[2]s (ok)%[2]s /(ok) /Open %[3]s%[2]s /%[3]s gone", first, second, EndOfLife)
 	if got, _, err := readTrace(m.bytes()); got != want || err != nil {
 		t.Errorf("got  %s, %v\nwant %s", got, err, want)
 	}
 }
 
-func TestUnnamedStringIsNotInTheFile(t *testing.T) {
+func TestNamedNumberIsRecordedInFull(t *testing.T) {
+	m := newMemory(1<<30, "level")
+	m.visitor()(writer(1), 1, &door{level: -300})
+	if got, _, err := readTrace(m.bytes()); !strings.HasPrefix(got, "Open{level=-300,open=false}") || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestUnnamedSecretsAreNotInTheFile(t *testing.T) {
 	m := newMemory(1 << 30)
-	m.visitor()(1, 1, &door{name: "hunter2"})
-	if bytes.Contains(m.bytes(), []byte("hunter2")) {
-		t.Error("the string was recorded")
+	m.visitor()(writer(1), 1, &door{name: "hunter2", level: '!'<<8 | '!'})
+	if bytes.Contains(m.bytes(), []byte("hunter2")) || bytes.Contains(m.bytes(), []byte("!!")) {
+		t.Error("a secret was recorded")
 	}
 }
 
@@ -102,8 +112,9 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	var wg sync.WaitGroup
 	for g := range uint32(writers) {
 		wg.Go(func() {
+			w := writer(g + 1)
 			for range visits {
-				visit(g+1, 1, new(door))
+				visit(w, 1, new(door))
 			}
 		})
 	}
@@ -116,12 +127,25 @@ func TestConcurrentWritersLoseNothing(t *testing.T) {
 	}
 }
 
+func TestOneWriterFillsTheRingManyTimes(t *testing.T) {
+	const visits = 4 * format.RingWords
+	m := newMemory(1<<30, "name")
+	visit, w, events, check := m.visitor(), writer(1), 0, balanced(t)
+	for range visits {
+		visit(w, 1, new(door))
+	}
+	r := Reader{Handle: func(e *Event) { events++; check(e) }}
+	if err := r.ReadTrace(bytes.NewReader(m.bytes())); err != nil || events != 4*visits+1 {
+		t.Errorf("got %d events, %v", events, err)
+	}
+}
+
 func TestRecordThatWasNeverWrittenIsSkipped(t *testing.T) {
 	m := newMemory(1 << 30)
 	visit := m.visitor()
 	m.file.Head.Add(5)
-	visit(1, 1, new(door))
-	if got, _, err := readTrace(m.bytes()); err != nil || !strings.HasSuffix(got, "/Open gone") {
+	visit(writer(1), 1, new(door))
+	if got, _, err := readTrace(m.bytes()); err != nil || !strings.Contains(got, "/(ok) /Open") {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -131,7 +155,7 @@ func TestLimitStopsTracing(t *testing.T) {
 	m := newMemory(limit)
 	visit := m.visitor()
 	for i := 0; i < limit && m.On(); i++ {
-		visit(1, 1, new(door))
+		visit(writer(1), 1, new(door))
 	}
 	data := m.bytes()
 	if _, r, err := readTrace(data); err != nil || len(data) > limit || len(m.stops) != 1 || len(r.Warnings) != 1 || r.Records < limit/32 {
@@ -139,7 +163,7 @@ func TestLimitStopsTracing(t *testing.T) {
 	}
 	version := bytes.Clone(data)
 	version[len(format.Magic)]++
-	for want, bad := range map[string][]byte{"is cut off;": data[:len(data)-9], "has trace format 2": version, "is not a trace": []byte(lamp)} {
+	for want, bad := range map[string][]byte{"is cut off;": data[:len(data)-9], "has trace format 3": version, "is not a trace": []byte(lamp)} {
 		if _, _, err := readTrace(bad); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -148,7 +172,7 @@ func TestLimitStopsTracing(t *testing.T) {
 
 func FuzzTrace(f *testing.F) {
 	m := newMemory(1<<30, "name")
-	m.visitor()(1, 1, &door{true, 3, "a"})
+	m.visitor()(writer(1), 1, &door{true, 3, "a"})
 	f.Add(bytes.Clone(unsafe.Slice((*byte)(unsafe.Pointer(&m.file.Ring)), 4*m.file.Head.Load())))
 	f.Fuzz(func(t *testing.T, records []byte) {
 		p := newProcess(&Reader{Handle: balanced(t), AllFields: true})
@@ -161,8 +185,8 @@ func FuzzTrace(f *testing.F) {
 func BenchmarkRecord(b *testing.B) {
 	m := newMemory(1 << 62)
 	m.Append = func(unsafe.Pointer, uintptr) bool { return true }
-	visit, d := m.visitor(), new(door)
+	visit, w, d := m.visitor(), writer(1), new(door)
 	for range b.N / 3 {
-		visit(1, 1, d)
+		visit(w, 1, d)
 	}
 }

@@ -23,6 +23,7 @@ type point struct {
 	*layout
 	site     *Site
 	panic    *Site // for a panic that passes here
+	last     *Site // for an object whose last method this is
 	function int   // equal for the sites of one function
 	depth    int
 	enters   bool // it starts a frame
@@ -45,10 +46,11 @@ type layout struct {
 }
 
 type field struct {
-	name      string
-	encoding  format.Encoding
-	at        int // the word, or for a flag the bit
-	constants map[string]string
+	name         string
+	encoding     format.Encoding
+	at           int // the word; for a flag the bit, and for an ordinal the byte
+	first, count int // of an ordinal's run
+	constants    map[string]string
 }
 
 // point returns nil if the trace has no proper definition of the site.
@@ -114,25 +116,41 @@ func (p *process) parsePoint(parts []string) *point {
 }
 
 func (p *process) parseLayout(parts []string) *layout {
-	if len(parts) < 2 || slices.Contains(parts, "") {
+	if len(parts) < 3 || slices.Contains(parts, "") {
 		return nil
 	}
 	l := &layout{class: p.class(parts[0], parts[1]), known: map[string]*Attributes{}}
 	l.kept = p.kept[l.class.Index]
-	flags := 0
-	for _, part := range parts[2:] {
-		if format.Encoding(part[0]).Words() == 0 {
+	actions, fields, _ := strings.Cut(parts[2], format.FieldEnd)
+	for name := range strings.FieldsSeq(actions) {
+		learn(&l.class.Actions, name)
+	}
+	for name := range strings.FieldsSeq(fields) {
+		learn(&l.class.Fields, name)
+	}
+	flags, ordinals := 0, 0
+	for _, part := range parts[3:] {
+		if e := format.Encoding(part[0]); e == format.Ordinal {
+			ordinals++
+		} else if e.Words() == 0 {
 			flags++
 		}
 	}
-	l.words, flags = (flags+31)/32, 0
-	for _, part := range parts[2:] {
+	nextOrdinal, packed := format.Packed(flags, ordinals)
+	l.words, flags = packed, 0
+	for _, part := range parts[3:] {
 		items := strings.Split(part[1:], format.FieldEnd)
+		if len(items) != 4 {
+			return nil
+		}
 		f := field{name: items[0], encoding: format.Encoding(part[0]), at: l.words, constants: map[string]string{}}
-		if l.words += f.encoding.Words(); f.encoding.Words() == 0 {
+		if l.words += f.encoding.Words(); f.encoding == format.Ordinal {
+			f.first, f.count, _ = format.Run(items[2])
+			f.at, nextOrdinal = nextOrdinal, nextOrdinal+1
+		} else if f.encoding.Words() == 0 {
 			f.at, flags = flags, flags+1
 		}
-		for pair := range strings.FieldsSeq(items[len(items)-1]) {
+		for pair := range strings.FieldsSeq(items[3]) {
 			value, name, _ := strings.Cut(pair, "=")
 			f.constants[value] = name
 		}
@@ -151,7 +169,9 @@ func (p *process) attributes(l *layout, words record) *Attributes {
 	}
 	l.key = l.key[:0]
 	for i := range l.fields {
-		if f := &l.fields[i]; f.encoding.Words() == 0 {
+		if f := &l.fields[i]; f.encoding == format.Ordinal {
+			l.key = append(l.key, words[f.at])
+		} else if f.encoding.Words() == 0 {
 			l.key = append(l.key, words[f.at/8]>>(f.at%8)&1)
 		} else {
 			l.key = append(l.key, words[4*f.at:4*(f.at+f.encoding.Words())]...)
@@ -177,6 +197,11 @@ func (p *process) attributes(l *layout, words record) *Attributes {
 
 func (f *field) value(words record) (text string) {
 	switch f.encoding {
+	case format.Ordinal:
+		if int(words[f.at]) >= f.count {
+			return "?"
+		}
+		text = fmt.Sprint(f.first + int(words[f.at]))
 	case format.Int32:
 		text = fmt.Sprint(int32(words.word(f.at)))
 	case format.Uint32:

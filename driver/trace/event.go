@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	format "github.com/heddle/heddle/runtime/trace"
@@ -29,6 +30,11 @@ type Class struct {
 	Name  string // pkg.Conn
 	Path  string // example.com/m/pkg.Conn; in a log, the name
 	Index int    // counts the classes of one Reader
+
+	// Actions names the methods and marks in the source, whether or not they ran. A log does not tell them.
+	Actions []string
+	// Fields names the fields, whether or not they were recorded.
+	Fields []string
 }
 
 // Is reports whether a name such as Conn, pkg.Conn or example.com/m/pkg.Conn means the class.
@@ -42,12 +48,13 @@ type Site struct {
 	Value  string // of the condition
 	Callee string // what a Call is made on
 	ID     int    // tells the sites of one source file apart
-
-	// The rest is not part of the site's identity.
-	File  string // empty in a log
-	Line  int
-	Index int // counts the sites of one Reader
+	File   string // empty in a log
+	Line   int
+	Index  int // counts the sites of one Reader
 }
+
+// EndOfLife names the Branch that shows the fields as an object's last method has left them. The method is its value.
+const EndOfLife = "(end of life)"
 
 // Attributes are the values of an object's fields at one time.
 type Attributes struct {
@@ -97,6 +104,8 @@ type Reader struct {
 	File string
 	// Warnings say which traces are incomplete.
 	Warnings []string
+	// Classes lists those that have been met, kept or not.
+	Classes []*Class
 	// Records counts what has been read.
 	Records int
 
@@ -178,20 +187,17 @@ func (r *Reader) Saw(field string) bool { return r.seen[field] }
 func (r *Reader) class(name, path string) *Class {
 	c := r.classes[path]
 	if c == nil {
-		c = &Class{name, path, len(r.classes)}
+		c = &Class{Name: name, Path: path, Index: len(r.classes)}
 		put(&r.classes, path, c)
+		r.Classes = append(r.Classes, c)
 		r.kept = append(r.kept, r.Keep == nil || r.Keep(c))
 	}
 	return c
 }
 
-// site returns the one site that has the identity of s.
+// site returns the one site that equals s.
 func (r *Reader) site(s Site) *Site {
 	key := s
-	key.File, key.Line = "", 0
-	if s.Kind == Action { // a mark is worth finding
-		key = s
-	}
 	if r.sites[key] == nil {
 		s.Index = len(r.sites)
 		put(&r.sites, key, &s)
@@ -233,6 +239,13 @@ func (r *Reader) retire(object int) {
 	r.event = Event{Phase: Gone, Object: object}
 	r.Handle(&r.event)
 	r.free = append(r.free, object)
+}
+
+// learn adds a name to a list that does not have it.
+func learn(list *[]string, name string) {
+	if !slices.Contains(*list, name) {
+		*list = append(*list, name)
+	}
 }
 
 func put[K comparable, V any](m *map[K]V, key K, value V) {

@@ -112,6 +112,9 @@ const (
 type foreignLine []byte
 
 func (e foreignLine) Error() string {
+	if bytes.IndexByte(e, 0) >= 0 {
+		return "the log is not text in UTF-8; save it so"
+	}
 	return fmt.Sprintf("%.60q is no record of a log; keep the program's own output out of the file", []byte(e))
 }
 
@@ -280,6 +283,11 @@ func (l *logReader) siteOf(f *fields, class *Class, id int) *Site {
 	if site == nil {
 		site = l.site(Site{Class: class, Kind: f.kind, Name: string(f.name), Value: string(f.value), Callee: string(f.callee), ID: id})
 		l.known[string(l.key)] = site
+		for pair := range bytes.SplitSeq(f.attrs, []byte("^")) {
+			if name, _, ok := bytes.Cut(pair, []byte("=")); ok {
+				learn(&class.Fields, string(trim(name)))
+			}
+		}
 	}
 	return site
 }

@@ -40,6 +40,9 @@ type object struct {
 	number int
 	frames int  // that are open on it
 	dead   bool // another has its address
+
+	left   *Attributes // by the latest method that returned
+	leftBy *point
 }
 
 type goroutine struct {
@@ -69,7 +72,7 @@ func newProcess(r *Reader) *process {
 func (p *process) take(tag format.Tag, r record) bool {
 	op := tag.Op()
 	if op == format.Text {
-		if uint64(r.word(1)) > uint64(len(r)-8) {
+		if len(r) < 8 || uint64(r.word(1)) > uint64(len(r)-8) {
 			return false
 		}
 		p.definitions = append(p.definitions, make([]definition, max(0, int(tag.ID())+1-len(p.definitions)))...)
@@ -77,14 +80,15 @@ func (p *process) take(tag format.Tag, r record) bool {
 		return true
 	}
 	g := p.current
-	if g.id != r.word(1) {
-		g = p.switchTo(r.word(1))
-	}
-	if op == format.Retire && len(r) == 16 {
-		p.retireLocals(g, r.word(2), r.word(3))
+	switch {
+	case op == format.Switch && len(r) == 8:
+		p.switchTo(r.word(1))
 		return true
-	} else if op == format.Clock && len(r) == 16 {
-		g.nanos = int64(r.long(2))
+	case op == format.Retire && len(r) == 12:
+		p.retireLocals(g, r.word(1), r.word(2))
+		return true
+	case op == format.Clock && len(r) == 12:
+		g.nanos = int64(r.long(1))
 		return true
 	}
 	at := p.point(tag.ID())
@@ -92,19 +96,22 @@ func (p *process) take(tag format.Tag, r record) bool {
 	case at == nil:
 		return false
 	case !at.kept:
-	case op == format.Enter && at.enters && (len(r) >= 20 || !at.identity):
+	case op == format.Enter && at.enters && (len(r) >= 16 || !at.identity):
 		p.enter(g, at, tag.Panics(), r)
 	case op == format.At && !at.enters:
 		if f := p.frameOf(g, at, tag.Panics()); f != nil {
 			p.closeBlocks(g, f, at.depth, End)
-			if p.emit(g, f, Begin, at.site, p.attributes(at.layout, r[8:])); at.site.Kind != Action {
+			if p.emit(g, f, Begin, at.site, p.attributes(at.layout, r[4:])); at.site.Kind != Action {
 				g.blocks = append(g.blocks, at)
 			} else if at.site.Name == panicAction {
 				g.panicked = f.object
 			}
 		}
 	case op == format.Exit && at.enters:
-		if p.frameOf(g, at, tag.Panics()) != nil {
+		if f := p.frameOf(g, at, tag.Panics()); f != nil {
+			if at.identity {
+				f.object.left, f.object.leftBy = p.attributes(at.layout, r[4:]), at
+			}
 			p.pop(g, End)
 			p.closeSelfCall(g, at, tag.Panics())
 		}
@@ -114,7 +121,10 @@ func (p *process) take(tag format.Tag, r record) bool {
 	return true
 }
 
-func (p *process) switchTo(id uint32) *goroutine {
+func (p *process) switchTo(id uint32) {
+	if p.current.id == id {
+		return
+	}
 	g := p.goroutines[id]
 	if old := p.current; len(old.frames) > 0 || len(old.locals) > 0 || old.nanos != 0 {
 		p.goroutines[old.id] = old
@@ -125,7 +135,6 @@ func (p *process) switchTo(id uint32) *goroutine {
 		g = &goroutine{id: id}
 	}
 	p.current = g
-	return g
 }
 
 func (p *process) emit(g *goroutine, f *frame, phase Phase, site *Site, attributes *Attributes) {
@@ -149,13 +158,13 @@ func (p *process) enter(g *goroutine, at *point, panics int, r record) {
 	o := p.receiver(g, at, r)
 	o.frames++
 	g.frames = append(g.frames, frame{at, o, len(g.blocks), panics})
-	p.emit(g, &g.frames[len(g.frames)-1], Begin, at.site, p.attributes(at.layout, r[min(20, len(r)):]))
+	p.emit(g, &g.frames[len(g.frames)-1], Begin, at.site, p.attributes(at.layout, r[min(16, len(r)):]))
 }
 
 func (p *process) receiver(g *goroutine, at *point, r record) *object {
 	id, serial, cached := identity{class: at.class}, uint32(0), &at.shared
 	if at.identity {
-		if id.address, serial, cached = r.long(2), r.word(4), &at.latest; r.word(3) == format.OnStack {
+		if id.address, serial, cached = r.long(1), r.word(3), &at.latest; r.word(2) == format.OnStack {
 			id.goroutine = g.id
 		}
 	}
@@ -180,8 +189,21 @@ func (p *process) receiver(g *goroutine, at *point, r record) *object {
 func (p *process) bury(o *object) {
 	delete(p.live, o.identity)
 	if o.dead = true; o.frames == 0 {
-		p.retire(o.number)
+		p.end(o)
 	}
+}
+
+// end retires an object. No later call shows what its last one did, so a site of its own does.
+func (p *process) end(o *object) {
+	if at := o.leftBy; o.left != nil && o.left.Text != "" {
+		if at.last == nil {
+			s := at.site
+			at.last = p.site(Site{Class: s.Class, Kind: Branch, Name: EndOfLife, Value: s.Name, ID: s.ID, File: s.File, Line: s.Line})
+		}
+		p.emit(p.current, &frame{object: o}, Begin, at.last, o.left)
+		p.emit(p.current, &frame{object: o}, End, at.last, nil)
+	}
+	p.retire(o.number)
 }
 
 func (p *process) retireLocals(g *goroutine, least, greatest uint32) {
@@ -257,7 +279,7 @@ func (p *process) pop(g *goroutine, phase Phase) {
 	p.closeBlocks(g, f, 0, phase)
 	p.emit(g, f, phase, f.site, nil)
 	if f.object.frames--; f.object.frames == 0 && f.object.dead {
-		p.retire(f.object.number)
+		p.end(f.object)
 	}
 	g.frames = g.frames[:len(g.frames)-1]
 }
@@ -265,17 +287,18 @@ func (p *process) pop(g *goroutine, phase Phase) {
 // finish abandons what was running when the trace ended.
 func (p *process) finish() {
 	for _, d := range p.definitions {
-		if parts := strings.Split(string(d.text), format.PartEnd); len(parts) == 2 {
+		if parts := strings.Split(string(d.text), format.PartEnd); len(parts) == 3 {
 			p.parseLayout(parts) // a class that was not recorded is still worth knowing of
 		}
 	}
 	p.goroutines[p.current.id] = p.current
 	for _, id := range slices.Sorted(maps.Keys(p.goroutines)) {
 		for g := p.goroutines[id]; len(g.frames) > 0; {
+			g.frames[len(g.frames)-1].object.left = nil
 			p.pop(g, Abandon)
 		}
 	}
 	for _, o := range slices.SortedFunc(maps.Values(p.live), func(a, b *object) int { return cmp.Compare(a.number, b.number) }) {
-		p.retire(o.number)
+		p.end(o)
 	}
 }

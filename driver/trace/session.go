@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/weave"
 	"github.com/heddle/heddle/driver/woven"
@@ -47,7 +46,7 @@ func (s *Session) record(ctx context.Context, run func() error) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if err := s.resolveScope(ctx); err != nil {
+	if err := ResolveScope(ctx, s.Job); err != nil {
 		return err
 	}
 	s.Options = s.Options.With(options.Trace, dir)
@@ -67,54 +66,6 @@ func (s *Session) record(ctx context.Context, run func() error) error {
 		fmt.Fprintf(s.Stderr, "heddle: warning: %s also holds %s from before, which a model of the folder will include\n", s.Dir, report.Plural(len(earlier), "trace"))
 	}
 	return nil
-}
-
-type listed struct {
-	ImportPath  string
-	TestGoFiles []string
-	Module      *struct{ Main bool }
-	Standard    bool
-	Error       *struct{ Err string }
-}
-
-// resolveScope turns relative patterns into import paths. It also adds a package under test that the compiler
-// could not tell from any other dependency, because all its tests are outside it.
-func (s *Session) resolveScope(ctx context.Context) error {
-	list := func(patterns []string) ([]listed, error) {
-		args := s.Args
-		args.Packages = patterns
-		return gotool.List[listed](ctx, args, "-e", "-find", "-json=ImportPath,TestGoFiles,Module,Standard,Error")
-	}
-	scope := &s.Plan.Traced
-	for _, patterns := range []*[]string{&scope.Include, &scope.Exclude} {
-		var paths []string
-		for _, pattern := range *patterns {
-			packages, err := list([]string{pattern})
-			if err != nil {
-				return err
-			} else if len(packages) == 0 || packages[0].Error != nil {
-				return fmt.Errorf("the pattern %s matches no package", pattern)
-			} else if !strings.HasPrefix(pattern, ".") {
-				packages = []listed{{ImportPath: pattern}}
-			}
-			for _, p := range packages {
-				paths = append(paths, p.ImportPath)
-			}
-		}
-		*patterns = paths
-	}
-	if len(scope.Include) > 0 || !slices.ContainsFunc(s.Args.Packages, func(p string) bool { return !strings.HasPrefix(p, ".") }) {
-		return nil
-	}
-	packages, err := list(s.Args.Packages)
-	if slices.ContainsFunc(packages, func(p listed) bool {
-		return len(p.TestGoFiles) == 0 && (p.Standard || p.Module != nil && !p.Module.Main)
-	}) {
-		for _, p := range packages {
-			scope.Include = append(scope.Include, p.ImportPath)
-		}
-	}
-	return err
 }
 
 // NewSession returns a session for a job, whose plan it sets.

@@ -46,9 +46,14 @@ func (s Scope) has(p *rewrite.Package) bool {
 		return true // it is under test
 	}
 	return !p.Std && !slices.ContainsFunc(p.Files, func(f *rewrite.File) bool {
-		name := filepath.ToSlash(f.Name)
-		return strings.Contains(name, "@v") || strings.Contains(name, "/vendor/") || strings.HasPrefix(name, "vendor/")
+		return isDependency(filepath.ToSlash(f.Name), p.ImportPath)
 	})
+}
+
+// isDependency reports whether a package's file is in a vendor folder or in the module cache.
+func isDependency(file, importPath string) bool {
+	versioned, _ := regexp.MatchString(`@v\d+\.\d+\.\d+`, file)
+	return versioned || strings.Contains("/"+file, "/vendor/"+importPath+"/")
 }
 
 // belowTracing reports whether a standard package is one that the runtime, or a hook in it, is made of.

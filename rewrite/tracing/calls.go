@@ -18,7 +18,7 @@ type sequence struct {
 	*function
 	depth int
 	lead  func(mark string) // puts a mark before everything; nil where there is no such place
-	last  ast.Expr          // the latest call, or the && or || that holds it
+	last  ast.Expr          // the latest call, or the &&, || or conversion that holds it
 }
 
 // before returns the sequence of a statement that stands in a list.
@@ -76,10 +76,13 @@ func (s *sequence) call(call *ast.CallExpr) {
 	if s.Types[call.Fun].IsBuiltin() && strings.HasSuffix(lastName(call.Fun), "of") {
 		return // Sizeof, Alignof or Offsetof, whose operand is not evaluated even if the result is no constant
 	}
+	before := s.last
 	s.operands(call)
 	if p, ok := s.describe(call); ok {
 		s.mark(p, call)
 		s.last = call
+	} else if s.last != before && s.Types[call.Fun].IsType() && s.TypeOf(call).Underlying() == types.Typ[types.UnsafePointer] {
+		s.last = call // nothing may come between the two halves of unsafe.Pointer(v.UnsafeAddr())
 	}
 }
 

@@ -11,21 +11,36 @@ import (
 	"github.com/heddle/heddle/runtime/trace"
 )
 
-// classFor returns the number of a type's definition, and whether that lists any field.
-func (w *weaver) classFor(t *types.Named) (class int, hasFields bool) {
-	t = t.Origin()
-	class, ok := w.classOf[t.Obj()]
-	if !ok {
-		parts := []string{w.Package.Name() + "." + t.Obj().Name(), w.pkg.ImportPath + "." + t.Obj().Name()}
-		if _, isStruct := t.Underlying().(*types.Struct); isStruct {
-			parts = append(parts, w.fields("", "", t, 0)...)
-		} else {
-			parts = append(parts, w.fields("value", "", t, 0)...)
-		}
-		class = len(w.classes)
-		w.classOf[t.Obj()], w.classes = class, append(w.classes, strings.Join(parts, trace.PartEnd))
+// A class is a type, or else the plain functions of the package.
+type class struct {
+	name, path string
+	actions    []string // the names of its methods and marks
+	fields     []string // definitions
+}
+
+func (c class) definition() string {
+	var fields []string
+	for _, f := range c.fields {
+		name, _, _ := strings.Cut(f, trace.FieldEnd)
+		fields = append(fields, name)
 	}
-	return class, strings.Count(w.classes[class], trace.PartEnd) > 1
+	members := strings.Join(c.actions, " ") + trace.FieldEnd + strings.Join(fields, " ")
+	return strings.Join(append([]string{c.name, c.path, members}, c.fields...), trace.PartEnd)
+}
+
+// classFor returns the number of a type's class, and whether that has any field.
+func (w *weaver) classFor(t *types.Named) (number int, hasFields bool) {
+	t = t.Origin()
+	number, ok := w.classOf[t.Obj()]
+	if !ok {
+		whole := "value"
+		if _, isStruct := t.Underlying().(*types.Struct); isStruct {
+			whole = ""
+		}
+		number, w.classOf[t.Obj()] = len(w.classes), len(w.classes)
+		w.classes = append(w.classes, class{name: w.Package.Name() + "." + t.Obj().Name(), path: w.pkg.ImportPath + "." + t.Obj().Name(), fields: w.fields(whole, "", t, 0)})
+	}
+	return number, len(w.classes[number].fields) > 0
 }
 
 // maxNesting is how deep into structs within a struct fields are found.
@@ -34,22 +49,24 @@ const maxNesting = 3
 // fields defines the attributes of a field of type t. Unless it is named, an attribute is recorded only if it
 // can hold no secret: a bool, one of a type's constants, or whether something is nil.
 func (w *weaver) fields(name, route string, t types.Type, nesting int) (list []string) {
-	add := func(name, route string, unasked bool, constants string) {
-		flag := map[bool]string{false: "0", true: "1"}[unasked]
-		list = append(list, strings.Join([]string{name, route, flag, constants}, trace.FieldEnd))
+	add := func(name, route, unasked, constants string) {
+		list = append(list, strings.Join([]string{name, route, unasked, constants}, trace.FieldEnd))
 	}
 	named, _ := types.Unalias(t).(*types.Named)
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
-		constants := w.constants(named)
-		add(name, route, u.Info()&types.IsBoolean != 0 || u.Kind() == types.UnsafePointer || constants != "" && w.isEnum(named), constants)
+		if constants := w.constants(named); u.Info()&types.IsBoolean != 0 || u.Kind() == types.UnsafePointer {
+			add(name, route, trace.AsFlag, "")
+		} else {
+			add(name, route, run(constants), constants)
+		}
 	case *types.Struct:
 		atomic := named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "sync/atomic"
 		for i := range u.NumFields() {
 			f, inner := u.Field(i), route+strconv.Itoa(i)+"."
 			switch {
 			case atomic && f.Name() == "v" && named.Obj().Name() == "Bool":
-				add(name, inner, true, "0=false 1=true")
+				add(name, inner, "0,2", "0=false 1=true")
 			case atomic && f.Name() == "v":
 				list = w.fields(name, inner, f.Type(), nesting)
 			case f.Name() != "_" && nesting < maxNesting && (f.Exported() || f.Pkg() == w.Package):
@@ -57,27 +74,37 @@ func (w *weaver) fields(name, route string, t types.Type, nesting int) (list []s
 			}
 		}
 	case *types.Slice:
-		add(name, route, true, "")
-		add("len("+name+")", route+"len", false, "")
+		add(name, route, trace.AsFlag, "")
+		add("len("+name+")", route+"len", trace.Never, "")
 	case *types.Array:
 	default:
-		_, isParameter := types.Unalias(t).(*types.TypeParam)
-		add(name, route, !isParameter, "")
+		if _, isParameter := types.Unalias(t).(*types.TypeParam); isParameter {
+			add(name, route, trace.Never, "")
+		} else {
+			add(name, route, trace.AsFlag, "")
+		}
 	}
 	return list
 }
 
-// isEnum tells a type whose values are its constants from a quantity such as time.Duration, or a number
-// such as a PIN that has a default: the constants are several, and their values run on without a gap.
-func (w *weaver) isEnum(t *types.Named) bool {
-	var values []int64
-	for pair := range strings.FieldsSeq(w.constants(t)) {
+// run returns how a number with these constants is recorded unasked. A type whose values are its constants
+// has several, without a gap, unlike a quantity such as time.Duration or a number such as a PIN that has a default.
+func run(constants string) string {
+	var values []int
+	for pair := range strings.FieldsSeq(constants) {
 		digits, _, _ := strings.Cut(pair, "=")
-		n, _ := strconv.ParseInt(digits, 10, 64) // one that is too large leaves a gap
-		values = append(values, n)
+		n, ok := trace.Number(digits)
+		if values = append(values, n); !ok {
+			return trace.Never
+		}
 	}
-	slices.Sort(values)
-	return len(values) > 1 && values[len(values)-1]-values[0] == int64(len(values)-1)
+	if len(values) < 2 || len(values) >= trace.MaxRun || slices.Max(values)-slices.Min(values) != len(values)-1 {
+		return trace.Never
+	}
+	if slices.Min(values) == 1 { // the zero value has been left without a name
+		values = append(values, 0)
+	}
+	return fmt.Sprintf("%d,%d", slices.Min(values), len(values))
 }
 
 // constants returns the constants of an integer type, as "0=Idle 1=Open". Of two with one value, the first counts.

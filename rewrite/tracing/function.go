@@ -3,6 +3,7 @@ package tracing
 import (
 	"fmt"
 	"go/ast"
+	"go/scanner"
 	"go/token"
 	"go/types"
 	"slices"
@@ -59,8 +60,11 @@ func (fn *function) mark(p place) string {
 func (fn *function) enter(body *ast.BlockStmt, setUp string, p place) {
 	site := fn.site(p)
 	code := fmt.Sprintf(" %s%sEnter(%s, %s);", setUp, fn.prefix, site, fn.self)
-	if p.role != trace.RoleYield {
-		code += fmt.Sprintf(" defer %sExit(%s);", fn.prefix, site)
+	if left := fn.self; p.role != trace.RoleYield {
+		if fn.receiver == nil { // a copy of a value has not changed
+			left = fn.prefix + "None"
+		}
+		code += fmt.Sprintf(" defer %sExit(%s, %s);", fn.prefix, site, left)
 	}
 	fn.Insert(body.Lbrace+1, code)
 }
@@ -85,6 +89,7 @@ func (f *file) declared(decl *ast.FuncDecl) *function {
 			}
 		}
 	}
+	f.classes[fn.class].actions = append(f.classes[fn.class].actions, decl.Name.Name)
 	fn.enter(decl.Body, setUp, place{role: role, at: decl.Name.Pos(), name: decl.Name.Name})
 	fn.parameters(decl.Body, decl.Recv, decl.Type.Params, decl.Type.Results)
 	if decl.Doc != nil {
@@ -149,21 +154,43 @@ func (fn *function) actions(from, to token.Pos, depth int) (list []insertion) {
 		if len(words) < 2 || len(words) > 2 && words[2] != "//" {
 			return false
 		}
+		fn.classes[fn.class].actions = append(fn.classes[fn.class].actions, words[1])
 		list = append(list, insertion{c.Pos(), fn.mark(place{role: trace.RoleAction, at: c.Pos(), depth: depth, name: words[1]}) + "; "})
 		return true
 	})
 	return list
 }
 
-// excerpt returns the source from one node to another as one short line.
+// elided stands for a string in an excerpt.
+const elided = `"..."`
+
+// excerpt returns the source from one node to another as one short line, without the strings, which could
+// be keys or passwords.
 func (f *file) excerpt(first, last ast.Node) string {
 	const longest = 80
-	text := f.Text(span{first.Pos(), min(last.End(), first.Pos()+8*longest)})
+	text := withoutStrings(f.Text(span{first.Pos(), min(last.End(), first.Pos()+8*longest)}))
 	runes := []rune(strings.Join(strings.Fields(text), " "))
 	if len(runes) > longest {
 		return string(runes[:longest]) + "..."
 	}
 	return string(runes)
+}
+
+func withoutStrings(source string) (text string) {
+	var s scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(source))
+	s.Init(file, []byte(source), nil, 0)
+	for from, hide := 0, false; ; {
+		at, kind, literal := s.Scan()
+		piece := source[from:file.Offset(at)] // the token before, and the space after it
+		if hide {
+			piece = elided + piece[len(strings.TrimRight(piece, " \t\r\n")):]
+		}
+		if text += piece; kind == token.EOF {
+			return text
+		}
+		from, hide = file.Offset(at), kind == token.STRING && literal != `""`
+	}
 }
 
 type span struct{ from, to token.Pos }

@@ -1,10 +1,12 @@
 package tracing
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/heddle/heddle/runtime/trace"
 )
@@ -195,6 +197,9 @@ func (fn *function) clauses(body *ast.BlockStmt, keyword string, tag ast.Node, d
 			if colon, statements = clause.Colon, clause.Body; clause.Comm != nil {
 				p.value = fn.excerpt(clause.Comm, clause.Comm)
 			}
+		}
+		if strings.Contains(p.value, "...") { // what is left out may be all that tells two cases apart
+			p.value += fmt.Sprintf(" (case %d)", i+1)
 		}
 		end := body.Rbrace
 		if i+1 < len(body.List) {

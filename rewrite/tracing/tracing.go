@@ -19,7 +19,6 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/rewrite"
-	"github.com/heddle/heddle/runtime/trace"
 )
 
 // A Pass traces the packages that its function chooses.
@@ -34,7 +33,7 @@ type weaver struct {
 	rewrite.Typed
 	prefix  string
 	sites   []site
-	classes []string                // definitions; the first is the package's own
+	classes []class                 // the first is the package's own
 	classOf map[*types.TypeName]int // indexes classes
 	arities map[int]bool            // of the calls whose results are handed on; 0 if a mark comes first
 	enums   map[*types.Named]string // the constants of each type
@@ -56,7 +55,7 @@ func (chosen Pass) Weave(p *rewrite.Package) error {
 		return err
 	}
 	w := &weaver{
-		pkg: p, Typed: typed, prefix: p.Fresh("Trace"), classes: []string{typed.Package.Name() + trace.PartEnd + p.ImportPath},
+		pkg: p, Typed: typed, prefix: p.Fresh("Trace"), classes: []class{{name: typed.Package.Name(), path: p.ImportPath}},
 		classOf: map[*types.TypeName]int{}, arities: map[int]bool{}, enums: map[*types.Named]string{}, taken: map[types.Object]bool{},
 	}
 	for _, f := range p.Files {
@@ -136,7 +135,7 @@ func (w *weaver) support() []byte {
 	declarations := strings.NewReplacer("_heddle", w.prefix, "unsafe.", unsafe+".").Replace(b.String())
 	out := fmt.Appendf(nil, "%spackage %s\n\nimport %s \"unsafe\"\n\n%s\n", rewrite.Generated("trace.go", 1), w.Package.Name(), unsafe, declarations)
 	for i, class := range w.classes {
-		out = fmt.Appendf(out, "const %sClass%d = %q\n", w.prefix, i, class)
+		out = fmt.Appendf(out, "const %sClass%d = %q\n", w.prefix, i, class.definition())
 	}
 	out = fmt.Appendf(out, "\nvar %sSites = [...]%[1]sSite{\n", w.prefix)
 	for _, s := range w.sites {

@@ -38,6 +38,9 @@ func weave(t *testing.T, lang, src string) (string, *rewrite.Package) {
 }
 
 const declarations = `package p
+import "unsafe"
+func address() uintptr
+var _ unsafe.Pointer
 type flag bool
 type T struct{ n int }
 func (t *T) touch()
@@ -51,6 +54,7 @@ func TestMarks(t *testing.T) {
 	for body, want := range map[string]string{
 		"use(1, nil)":                            "AT; use(1, nil)",
 		"use(one(), 2)":                          "AT; use(Then(one(), AT), 2)",
+		"use(unsafe.Pointer(address()))":         "use(Then(unsafe.Pointer(address()), AT))",
 		"use(two())":                             "use(Hold2(two()).then(AT))",
 		"use(ok() && ok())":                      "use(((ok() && (AT == struct{}{} && (ok()))) && AT == struct{}{} || AT != struct{}{}))",
 		"for i := 0; ok(); i = one() { _ = i }":  "(AT == struct{}{} && (ok())); i = First(AT, one()) { AT;",
@@ -95,11 +99,19 @@ const (factory pin = 1234; locked pin = 0)
 type T struct { s state; p pin; n int; key string; ok bool; err error; in struct{ done bool } }
 func (*T) m() {}`)
 	var got []string
-	for _, m := range regexp.MustCompile(`\\x00([\w.]+)\\x01[\d.]+\\x011`).FindAllStringSubmatch(string(p.Added[0].Text), -1) {
+	for _, m := range regexp.MustCompile(`\\x00([\w.]+)\\x01[\d.]+\\x01(?:flag|0,2)`).FindAllStringSubmatch(string(p.Added[0].Text), -1) {
 		got = append(got, m[1])
 	}
 	if strings.Join(got, " ") != "s ok err in.done" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestStringsOfTheSourceAreLeftOut(t *testing.T) {
+	_, p := weave(t, "go1.26", "package p\nfunc f(s string) { if s == `key` || s == \"\" {}; switch s { case \"key1\", s: case \"key2\": } }")
+	got := strings.ReplaceAll(string(p.Added[0].Text), `\"`, `"`)
+	if strings.Contains(got, "key") || !strings.Contains(got, `(s == "..." || s == "")`) || !strings.Contains(got, `"...", s (case 1)`) {
+		t.Errorf("got %s", got)
 	}
 }
 

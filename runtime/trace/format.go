@@ -2,15 +2,18 @@
 //
 // The file is a [Header], a ring of records, and then all the records that have left the ring. The header and
 // the ring are mapped into memory, so a program that is killed loses nothing. All goroutines share the ring:
-// one atomic addition orders a record among all others, exactly, at a fraction of the cost of reading a clock.
+// one atomic operation orders a record among all others, exactly, at a fraction of the cost of reading a clock.
 package trace
 
-import "github.com/heddle/heddle/runtime/host"
+import (
+	"github.com/heddle/heddle/runtime/host"
+	"github.com/heddle/heddle/runtime/text"
+)
 
 // Magic starts a trace, and Version is that of its format.
 const (
 	Magic   = "heddle trace"
-	Version = 1
+	Version = 2
 )
 
 // RingWords is the size of the ring.
@@ -45,18 +48,19 @@ const (
 	WriteFailed
 )
 
-// An Op is the kind of a record. A record is a [Tag], a word that is mostly the goroutine's number, and more.
+// An Op is the kind of a record, which starts with a [Tag].
 type Op uint32
 
-// The kinds of record, and what follows their second word.
+// The kinds of record, and what follows their tag.
 const (
 	Pending Op = iota // still being written
-	Text              // more of a definition; the second word counts its bytes
+	Text              // a number of bytes, and so many more of a definition
 	Enter             // the receiver's address in two words, and its serial number, if it has any; attributes
 	At                // attributes
-	Exit              // nothing
+	Exit              // attributes, if the receiver is a pointer
 	Retire            // the least and the greatest depth of stack objects that are no more
 	Clock             // nanoseconds in two words
+	Switch            // the number of the goroutine that the records after it are of
 )
 
 // A Tag is the first word of a record, and is never 0.
@@ -92,12 +96,45 @@ const OnStack = 1<<32 - 1
 
 // A definition is text, in parts. That of a site is its class's number, its file, and what the compiler wrote:
 // the role, the number of the function, the depth in it, the number in the file, the line, the name, the value
-// and the callee. That of a class is the compiler's name and path, and then, for each field that is recorded,
-// its encoding and what the compiler wrote: its name, its route, whether it is recorded unasked, and its constants.
+// and the callee. That of a class is the compiler's name, path and members (the names of its methods and marks,
+// and of its fields), and then, for each field that is recorded, its encoding and what the compiler wrote: its
+// name, its route, how it is recorded unasked, and its constants.
 const (
 	PartEnd  = "\x00"
-	FieldEnd = "\x01" // between the parts of one field
+	FieldEnd = "\x01" // between the parts of one field, and between the two lists of members
 )
+
+// How a field is recorded if no one names it. A field whose values are a run of constants has "first,count" instead.
+const (
+	Never  = "no"
+	AsFlag = "flag"
+)
+
+// MaxRun is the longest run of constants.
+const MaxRun = 255
+
+// Run reads the "first,count" of a field.
+func Run(unasked string) (first, count int, ok bool) {
+	left, right, _ := text.Cut(unasked, ",")
+	first, hasFirst := Number(left)
+	count, hasCount := Number(right)
+	return first, count, hasFirst && hasCount
+}
+
+// Number reads a decimal of up to nine digits.
+func Number(digits string) (n int, ok bool) {
+	sign := 1
+	if text.HasPrefix(digits, "-") {
+		sign, digits = -1, digits[1:]
+	}
+	for _, c := range digits {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+		n = 10*n + int(c-'0')
+	}
+	return sign * n, 0 < len(digits) && len(digits) < 10
+}
 
 // The roles of a site.
 const (
@@ -112,13 +149,15 @@ const (
 	RoleAction   = "action"
 )
 
-// An Encoding says how a field is recorded. The flags of a record come first, 32 in a word, and then the others.
+// An Encoding says how a field is recorded. The flags of a record come first, eight in a byte, then
+// the ordinals, and from the next word on the others.
 type Encoding byte
 
 // The encodings.
 const (
 	Bool     Encoding = 'b' // a flag
 	NotNil   Encoding = 'p' // a flag
+	Ordinal  Encoding = 'o' // a byte: the value's place in a run of constants, or the run's length for any other value
 	Int32    Encoding = 'i' // a word; also for smaller types
 	Uint32   Encoding = 'u'
 	Float32  Encoding = 'f'
@@ -129,13 +168,19 @@ const (
 	NoRecord Encoding = '-'
 )
 
+// Packed returns the byte at which the ordinals of a record start, and the word at which the others do.
+func Packed(flags, ordinals int) (firstOrdinal, words int) {
+	firstOrdinal = (flags + 7) / 8
+	return firstOrdinal, (firstOrdinal + ordinals + 3) / 4
+}
+
 // The limits of a recorded string.
 const (
 	StringBytes = 48
 	Unreadable  = 1<<32 - 1
 )
 
-// Words returns the size of a value, which is 0 for a flag.
+// Words returns the size of a value, which is 0 for a flag and an ordinal.
 func (e Encoding) Words() int {
 	switch e {
 	case Int32, Uint32, Float32:

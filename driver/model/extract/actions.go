@@ -83,7 +83,7 @@ func (x *Extractor) newSite(at *trace.Site) *site {
 			s.entry = x.action(at, at.Name, "", "")
 		}
 	default:
-		p.predicate, p.value, s.frame = at.Name, at.Value, false
+		p.predicate, p.value, p.endsLife, s.frame = at.Name, at.Value, at.Name == trace.EndOfLife, false
 	}
 	switch {
 	case name == "":

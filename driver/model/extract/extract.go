@@ -80,7 +80,10 @@ func (x *Extractor) Handle(e *trace.Event) {
 		} else if e.Site.Kind == trace.Method {
 			o.visit(point{&o.model.global, e.Attributes, here.calls})
 		}
-		if o.visit(point{s.place, e.Attributes, here.calls}); s.frame {
+		if !s.place.endsLife || e.Attributes.Text != "" { // without fields it says nothing
+			o.visit(point{s.place, e.Attributes, here.calls})
+		}
+		if s.frame {
 			here.calls = s.push(here.calls)
 			x.offer(o, e, &s.entry, here.outer)
 		}

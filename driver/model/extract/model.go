@@ -29,6 +29,7 @@ type Model struct {
 type place struct {
 	predicate, value string
 	id               int
+	endsLife         bool
 }
 
 // A point is a context. The zero point stands for the final state.
@@ -79,7 +80,7 @@ type Position struct {
 }
 
 func newModel(class *trace.Class) *Model {
-	m := &Model{Class: class, Name: class.Name, contexts: map[point]*state{}, places: map[place]*place{}, global: place{"GLOBAL", "true", -1}}
+	m := &Model{Class: class, Name: class.Name, contexts: map[point]*state{}, places: map[place]*place{}, global: place{predicate: "GLOBAL", value: "true", id: -1}}
 	m.state(point{&m.global, new(trace.Attributes), &m.noCalls})
 	return m
 }
@@ -166,11 +167,24 @@ func (m *Model) LTS() *lts.LTS {
 	return l
 }
 
+// View is [Model.LTS] for a picture. There, an object's last call leads to the state of the fields that it has left.
+func (m *Model) View() *lts.LTS {
+	l := m.LTS()
+	for from, s := range m.states {
+		if !s.final() && s.place.endsLife {
+			if to := slices.Index(m.states, m.contexts[point{&m.global, s.attributes, &m.noCalls}]); to >= 0 {
+				l.AddEdge(from, lts.Hidden, to)
+			}
+		}
+	}
+	return l
+}
+
 // positioned also returns where the action of each edge was seen, by state and edge.
 func (m *Model) positioned() (*lts.LTS, map[[2]int]Position) {
 	l, number, positions := &lts.LTS{Name: m.Process()}, map[*state]int{}, map[[2]int]Position{}
 	for _, s := range m.states {
-		if number[s] = l.AddState(lts.State{}); s.place == &m.global && s.attributes != nil {
+		if number[s] = l.AddState(lts.State{}); s.attributes != nil && (s.place == &m.global || s.place.endsLife) {
 			l.States[number[s]].Notes = []string{s.attributes.String()}
 		}
 	}

@@ -2,10 +2,12 @@ package extract
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/heddle/heddle/driver/model/lts"
+	"github.com/heddle/heddle/driver/trace"
 )
 
 // ContextTable returns the text of the .ctb file.
@@ -20,6 +22,17 @@ func (m *Model) ContextTable() (out []byte) {
 		}
 	}
 	return out
+}
+
+// Endings returns the ways in which objects' lives end in the text of a .ctb file, sorted, for people to read.
+func Endings(table string) (endings []string) {
+	for row := range strings.Lines(table) {
+		if parts := strings.Split(row, "#"); len(parts) == 6 && parts[1] == trace.EndOfLife {
+			endings = append(endings, fmt.Sprintf("%s, as the last call, leaves %s", parts[3], strings.Trim(parts[4], "{}")))
+		}
+	}
+	slices.Sort(endings)
+	return slices.Compact(endings)
 }
 
 // Counts returns the text of the .mdl file.

@@ -39,17 +39,20 @@ func heddleTraceEnter(site *heddletrace.Site, receiver any) {
 	}
 	if !point.Off {
 		var object heddletrace.Object
+		var readable uintptr
 		fields := e.data
-		if fields != nil {
-			var readable uintptr
-			if object, readable = heddleTraceIdentify(gp, fields); readable < point.Size {
-				fields, gp.heddleOnHeap = nil, 0
-			}
+		if latest := &gp.heddleLatest; latest.address == uintptr(fields) && latest.sweep == mheap_.sweepgen {
+			object, readable = heddletrace.Object{Address: uint64(latest.address), Serial: latest.serial}, latest.readable
+		} else if fields != nil {
+			object, readable = heddleTraceIdentify(gp, fields)
+		}
+		if readable < point.Size {
+			fields, gp.heddleLatest = nil, heddleReceiver{}
 		}
 		if heddleTraceClock {
 			heddleTraceTime(gp)
 		}
-		heddleTracer.Record(heddletrace.Enter, point, uint32(gp.goid), heddleTracePanics(gp), object, fields)
+		heddleTracer.Record(heddletrace.Enter, point, heddleTraceWriter(gp), heddleTracePanics(gp), object, fields)
 	}
 	releasem(mp)
 }
@@ -72,25 +75,36 @@ func heddleTraceAt(site *heddletrace.Site, receiver any) (nothing struct{}) {
 	}
 	if !point.Off {
 		fields := e.data
-		if point.Size == 0 || uintptr(fields) != gp.heddleOnHeap && heddleTraceReadable(uintptr(fields)) < point.Size {
+		if point.Size == 0 || uintptr(fields) != gp.heddleLatest.address && heddleTraceReadable(uintptr(fields)) < point.Size {
 			fields = nil
 		}
-		heddleTracer.Record(heddletrace.At, point, uint32(gp.goid), heddleTracePanics(gp), heddletrace.Object{}, fields)
+		heddleTracer.Record(heddletrace.At, point, heddleTraceWriter(gp), heddleTracePanics(gp), heddletrace.Object{}, fields)
 	}
 	releasem(mp)
 	return
 }
 
+// heddleTraceExit is given a nil receiver unless the function's is a pointer.
+//
 //go:linkname heddleTraceExit
-func heddleTraceExit(site *heddletrace.Site) {
-	if point := site.Any(); point != nil && !point.Off && heddleTracer.On() {
-		gp, mp := getg(), acquirem()
-		if heddleTraceClock {
-			heddleTraceTime(gp)
-		}
-		heddleTracer.Record(heddletrace.Exit, point, uint32(gp.goid), heddleTracePanics(gp), heddletrace.Object{}, nil)
-		releasem(mp)
+func heddleTraceExit(site *heddletrace.Site, receiver any) {
+	e := efaceOf(&receiver)
+	point, fields := site.Point(unsafe.Pointer(e._type)), e.data
+	if point == nil {
+		point, fields = site.Any(), nil
 	}
+	if point == nil || point.Off || !heddleTracer.On() {
+		return
+	}
+	gp, mp := getg(), acquirem()
+	if heddleTraceClock {
+		heddleTraceTime(gp)
+	}
+	if point.Size == 0 || uintptr(fields) != gp.heddleLatest.address && heddleTraceReadable(uintptr(fields)) < point.Size {
+		fields = nil
+	}
+	heddleTracer.Record(heddletrace.Exit, point, heddleTraceWriter(gp), heddleTracePanics(gp), heddletrace.Object{}, fields)
+	releasem(mp)
 }
 
 // heddleTraceBorn is told of a new variable. On the stack, it may have the address of an earlier one.
@@ -104,16 +118,20 @@ func heddleTraceBorn(pointer any) {
 	size := (*ptrtype)(unsafe.Pointer(e._type)).Elem.Size_
 	if depth := gp.stack.hi - uintptr(e.data); depth <= gp.stack.hi-gp.stack.lo && size > 0 && depth-size < gp.heddleDeepest {
 		mp := acquirem()
-		heddleTracer.Pair(heddletrace.Retire, uint32(gp.goid), uint32(depth-size+1), uint32(depth))
+		heddleTracer.Pair(heddletrace.Retire, heddleTraceWriter(gp), uint32(depth-size+1), uint32(depth))
 		releasem(mp)
 	}
 }
 
 // heddleTraceReturned retires the objects of the frames below a depth, which have returned.
 func heddleTraceReturned(gp *g, depth uintptr) {
-	heddleTracer.Pair(heddletrace.Retire, uint32(gp.goid), uint32(depth+1), uint32(gp.heddleDeepest))
+	heddleTracer.Pair(heddletrace.Retire, heddleTraceWriter(gp), uint32(depth+1), uint32(gp.heddleDeepest))
 	gp.heddleDeepest = depth
 }
+
+type heddleWriter = heddletrace.Writer
+
+func heddleTraceWriter(gp *g) *heddleWriter { return gp.heddleWriter.Of(uint32(gp.goid)) }
 
 func heddleTracePanics(gp *g) (n int) {
 	for p := gp._panic; p != nil && n < heddletrace.MaxPanics; p = p.link {
@@ -126,7 +144,7 @@ func heddleTracePanics(gp *g) (n int) {
 
 func heddleTraceTime(gp *g) {
 	now := nanotime()
-	heddleTracer.Pair(heddletrace.Clock, uint32(gp.goid), uint32(now), uint32(now>>32))
+	heddleTracer.Pair(heddletrace.Clock, heddleTraceWriter(gp), uint32(now), uint32(now>>32))
 }
 
 // heddleTraceAll is set if the build has chosen the packages, so that all woven code is recorded.

@@ -35,6 +35,13 @@ func heddleTraceSweep(s *mspan) {
 	}
 }
 
+// A heddleReceiver is a goroutine's latest receiver on the heap. Its memory stays mapped for ever, and no other
+// object can have it before the next sweep.
+type heddleReceiver struct {
+	address, readable uintptr
+	serial, sweep     uint32
+}
+
 // heddleTraceIdentify also returns how many bytes may be read.
 func heddleTraceIdentify(gp *g, receiver unsafe.Pointer) (o heddletrace.Object, readable uintptr) {
 	if depth := gp.stack.hi - uintptr(receiver); depth <= gp.stack.hi-gp.stack.lo {
@@ -61,7 +68,7 @@ func heddleTraceIdentify(gp *g, receiver unsafe.Pointer) (o heddletrace.Object, 
 	for o.Serial = serial.Load(); o.Serial == 0; o.Serial = serial.Load() {
 		serial.CompareAndSwap(0, heddleLastSerial.Add(1))
 	}
-	gp.heddleOnHeap = address // which stays mapped for ever
+	gp.heddleLatest = heddleReceiver{address, s.limit - address, o.Serial, mheap_.sweepgen}
 	return o, s.limit - address
 }
 
@@ -94,7 +101,7 @@ func heddleTraceField(pointerType unsafe.Pointer, route string) (offset, size ui
 	for heddletext.Contains(route, ".") {
 		var digits string
 		digits, route, _ = heddletext.Cut(route, ".")
-		index, _ := heddleTraceNumber(digits)
+		index, _ := heddletrace.Number(digits)
 		f := t.StructType().Fields[index]
 		t, offset = f.Typ, offset+f.Offset
 	}
@@ -124,14 +131,4 @@ func heddleTraceField(pointerType unsafe.Pointer, route string) (offset, size ui
 		e = heddletrace.NoRecord
 	}
 	return offset, t.Size_, e
-}
-
-func heddleTraceNumber(digits string) (n uint64, ok bool) {
-	for _, c := range []byte(digits) {
-		if c < '0' || c > '9' {
-			return 0, false
-		}
-		n = 10*n + uint64(c-'0')
-	}
-	return n, 0 < len(digits) && len(digits) < 10
 }

@@ -27,10 +27,10 @@ func heddleTraceStart(all bool) {
 	if dir == "" {
 		return
 	}
-	limit := uint64(1024)
+	limit := 1024
 	if value, set := options.Lookup(heddleoptions.TraceLimit); set {
 		var ok bool
-		if limit, ok = heddleTraceNumber(value); !ok || limit == 0 {
+		if limit, ok = heddletrace.Number(value); !ok || limit <= 0 {
 			heddleprocess.Refuse(heddleoptions.TraceLimit + "=" + value + " is not a number of MiB")
 		}
 	}
@@ -57,7 +57,7 @@ func heddleTraceStart(all bool) {
 	heddleTraceAll, heddleTraceClock = all, clock == "1" || clock == "true"
 	heddleTracer.Config = heddletrace.Config{
 		Fields: heddletext.List(options.Get(heddleoptions.TraceFields)), Types: heddletext.List(options.Get(heddleoptions.TraceTypes)),
-		Limit: limit << 20, Append: heddleTraceAppend, Stopped: heddleTraceStopped, Field: heddleTraceField, Readable: heddleTraceReadable,
+		Limit: uint64(limit) << 20, Append: heddleTraceAppend, Stopped: heddleTraceStopped, Field: heddleTraceField, Readable: heddleTraceReadable,
 	}
 	heddleTracer.Start(file)
 }
