@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -214,7 +215,7 @@ func (c *commits) export(name string, p guard.Package) (string, error) {
 }
 
 func result(e guard.Entry, v Verdict) guard.Result {
-	r := guard.Result{Repo: e.Repo, SHA: e.SHA[1], FinalResult: string(v.Result), Iterations: v.Inputs, Function: v.Function, Reason: v.Reason, Witness: v.Witness}
+	r := guard.Result{Repo: e.Repo, SHA: e.SHA[1], FinalResult: string(cmp.Or(v.Result, NonConclusive)), Iterations: v.Inputs, Function: v.Function, Reason: v.Reason, Witness: v.Witness}
 	for version, c := range []*guard.Coverage{&r.Coverage.Old, &r.Coverage.New} {
 		c.ChangedLines, c.ExecutedLines = append([]int{}, v.Changed[version]...), append([]int{}, v.Executed[version]...)
 		if len(c.ChangedLines) > 0 {

@@ -35,7 +35,7 @@ type Options struct {
 	Shard   report.Shard
 	Seed    uint64
 	Inputs  int           // the fewest to try on a changed function
-	Budget  time.Duration // the longest to search in one function
+	Budget  time.Duration // the longest that a version may work or sleep in one function
 	Callers int           // see changes.Scope
 	// Launcher is the command that confines a program; see sandbox.Start. Without one, NoLauncher says why,
 	// and functions that can reach an effect are run only if Unconfined is set.
@@ -60,6 +60,7 @@ type session struct {
 	Options
 	scratch  string
 	progress *progress
+	swept    map[string]bool // the folders that this run has written witnesses to
 }
 
 func newSession(o Options) (*session, error) {
@@ -72,7 +73,7 @@ func newSession(o Options) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{o, scratch, startProgress(o.Progress)}, nil
+	return &session{o, scratch, startProgress(o.Progress), map[string]bool{}}, nil
 }
 
 func (s *session) close() {
@@ -84,9 +85,10 @@ func (s *session) close() {
 type trial struct {
 	*changes.Target
 	search.Result
-	unit *program.Unit
-	ran  bool
-	err  error // why it could not be built or started
+	unit   *program.Unit
+	wanted int // the fewest inputs to try
+	ran    bool
+	err    error // why it could not be built or started
 }
 
 // A batch is the trials of one set of changes.
@@ -150,6 +152,7 @@ func (s *session) run(ctx context.Context, b *batch) error {
 			running.Wait()
 		}
 		job := s.job(b, t)
+		t.wanted = job.Inputs
 		job.Words.Rows = append(recorded[t.Key], job.Words.Rows...)
 		slots <- struct{}{}
 		s.progress.say(fmt.Sprintf("comparing %s, %d of %d", t.Name, i+1, len(order)))

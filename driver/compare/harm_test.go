@@ -55,6 +55,21 @@ func Connect(really bool) {
 }
 `
 
+// Print names nothing harmful, but a Marker may be its argument.
+const indirect = `package indirect
+
+import (
+	"fmt"
+	"os"
+)
+
+type Marker struct{}
+
+func (Marker) String() string { return fmt.Sprint(os.WriteFile(%q, nil, 0o666)) }
+
+func Print(s fmt.Stringer) int { return %s }
+`
+
 func TestNoHarm(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds programs")
@@ -76,12 +91,17 @@ func TestNoHarm(t *testing.T) {
 	write(filepath.Join(dir, "keep"), "precious")
 	write(filepath.Join(repo, "go.mod"), "module example.com/m\ngo 1.24\n")
 	write(filepath.Join(repo, "pure", "pure.go"), "package pure\nfunc F(n int) int { return n + n }\n")
+	printer := func(body string) {
+		write(filepath.Join(repo, "indirect", "indirect.go"), fmt.Sprintf(indirect, filepath.Join(dir, "marker"), body))
+	}
+	printer("len(fmt.Sprint(s))")
 	version("OLD", "old")
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm old"} {
 		if out, err := exec.Command("git", append([]string{"-C", repo}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
 			t.Fatal(err, string(out))
 		}
 	}
+	printer("0 + len(fmt.Sprint(s))")
 	version("OLD", "new", "err == nil // SAME", "!(err != nil)", "if really {", "if !really {")
 	write(filepath.Join(repo, "pure", "pure.go"), "package pure\nfunc F(n int) int { return 2 * n }\n")
 
@@ -120,10 +140,11 @@ func TestNoHarm(t *testing.T) {
 			"Connect": "changing differs in: effect[{effect  connect to " + listener.Addr().String(),
 			"Dial":    "non_conclusive it tried to connect to " + listener.Addr().String(),
 			"F":       "preserving",
+			"Print":   "", // any verdict, as long as no marker appears
 		})
 	})
 	t.Run("no kernel support", func(t *testing.T) {
 		const refused = "non_conclusive it can reach "
-		check(t, Options{NoLauncher: errors.New("no")}, map[string]string{"Clean": refused, "Touch": refused, "Connect": refused, "Dial": refused, "F": "preserving"})
+		check(t, Options{NoLauncher: errors.New("no")}, map[string]string{"Clean": refused, "Touch": refused, "Connect": refused, "Dial": refused, "Print": refused, "F": "preserving"})
 	})
 }

@@ -10,9 +10,18 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
+	"github.com/heddle/heddle/driver/compare/guard"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/runtime/record"
 )
+
+// An Outcome is the verdicts of a run.
+type Outcome struct {
+	Root     string // the folder to which files are named relative
+	Verdicts []Verdict
+	Skipped  int           // callers that were left out
+	Entries  []guard.Entry // the changed functions in ChangeGuard's format
+}
 
 func relative(dir, name string) string {
 	if rel, err := filepath.Rel(dir, name); err == nil && filepath.IsAbs(name) {
@@ -28,7 +37,6 @@ func (o *Outcome) Report(strict bool) *report.Report {
 	for _, v := range o.Verdicts {
 		switch {
 		case v.Result == Added:
-			r.Summary.Skipped++
 			continue
 		case v.Trouble:
 			r.Summary.Unchecked++
@@ -105,7 +113,14 @@ func clip(text string, at int) string {
 	for to < len(text) && !utf8.RuneStart(text[to]) {
 		to++
 	}
-	return map[bool]string{true: "…"}[from > 0] + text[from:to] + map[bool]string{true: "…"}[to < len(text)]
+	part := text[from:to]
+	if from > 0 {
+		part = "…" + part
+	}
+	if to < len(text) {
+		part += "…"
+	}
+	return part
 }
 
 // Print writes each difference, and then a table of all verdicts. Files are named from the current folder.

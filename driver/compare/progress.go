@@ -5,9 +5,11 @@ import (
 	"io"
 	"sync/atomic"
 	"time"
+
+	"github.com/heddle/heddle/driver/terminal"
 )
 
-// A progress says what a long run is doing, every few seconds. A short one prints nothing.
+// A progress says what a long run is doing: in a terminal's status line, or else in a line now and then.
 type progress struct {
 	stage, step atomic.Pointer[string]
 	quit, done  chan struct{}
@@ -19,12 +21,17 @@ func startProgress(w io.Writer) *progress {
 	p.say("finding the changes")
 	go func() {
 		defer close(p.done)
-		start, ticker := time.Now(), time.NewTicker(5*time.Second)
+		every, show := 15*time.Second, func(line string) { fmt.Fprintln(w, line) }
+		if terminal.Is(w) {
+			every, show = time.Second, terminal.Status
+			defer terminal.Status("")
+		}
+		start, ticker := time.Now(), time.NewTicker(every)
 		defer ticker.Stop()
 		for w != nil {
 			select {
 			case <-ticker.C:
-				fmt.Fprintf(w, "heddle: %s: %s%s\n", time.Since(start).Round(time.Second), *p.stage.Load(), *p.step.Load())
+				show(fmt.Sprintf("heddle: %s, %s%s", time.Since(start).Round(time.Second), *p.stage.Load(), *p.step.Load()))
 			case <-p.quit:
 				return
 			}

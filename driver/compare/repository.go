@@ -1,9 +1,7 @@
 package compare
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,55 +11,11 @@ import (
 
 	"github.com/heddle/heddle/driver/compare/changes"
 	"github.com/heddle/heddle/driver/compare/guard"
-	"github.com/heddle/heddle/driver/evolve/state"
 	"github.com/heddle/heddle/driver/git"
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/driver/report"
 )
-
-// An Outcome is the verdicts of a run.
-type Outcome struct {
-	Root     string // the folder to which files are named relative
-	Verdicts []Verdict
-	Skipped  int           // callers that were left out
-	Entries  []guard.Entry // the changed functions in ChangeGuard's format
-}
-
-// Revisions compares two revisions, given as git diff takes them: none, OLD, OLD NEW, OLD..NEW or OLD...NEW.
-func Revisions(ctx context.Context, o Options, words []string) (*Outcome, error) {
-	return inRepository(ctx, o, func(r *repository) error {
-		revisions, err := r.resolve(ctx, words)
-		if err != nil {
-			return err
-		}
-		return r.compare(ctx, revisions, "", o.Shard)
-	})
-}
-
-// Each compares each commit of a range A..B with its parent.
-func Each(ctx context.Context, o Options, span string) (*Outcome, error) {
-	return inRepository(ctx, o, func(r *repository) error {
-		from, to, ok := strings.Cut(span, "..")
-		if !ok || strings.HasPrefix(to, ".") {
-			return fmt.Errorf("--each %s: want a range of commits, as in main..HEAD", span)
-		}
-		commits, err := r.Commits(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD"))
-		for i, c := range commits {
-			if !o.Shard.Has(i) {
-				continue
-			}
-			r.progress.within(fmt.Sprintf("commit %d of %d: ", i+1, len(commits)))
-			label := c.ID[:10] + " " + c.Subject
-			if err := r.compare(ctx, [2]string{c.Parent, c.ID}, label, report.Shard{}); ctx.Err() != nil {
-				return ctx.Err()
-			} else if err != nil { // one commit that does not build says nothing of the next
-				r.outcome.Verdicts = append(r.outcome.Verdicts, Verdict{Commit: label, Function: "(all)", Result: NonConclusive, Reason: err.Error(), Trouble: true})
-			}
-		}
-		return err
-	})
-}
 
 type repository struct {
 	*session
@@ -86,34 +40,6 @@ func inRepository(ctx context.Context, o Options, work func(*repository) error) 
 	defer s.close()
 	r := &repository{session: s, Repo: repo, outcome: Outcome{Root: proj.Root}}
 	return &r.outcome, work(r)
-}
-
-func (r *repository) resolve(ctx context.Context, words []string) (revisions [2]string, err error) {
-	if len(words) > 2 {
-		return revisions, errors.New("compare takes at most two revisions; packages follow --, as in: heddle compare main -- ./parser")
-	}
-	revisions[0] = "HEAD"
-	copy(revisions[:], words)
-	if from, to, ok := strings.Cut(revisions[0], "..."); ok && len(words) == 1 && !strings.HasSuffix(from, "/") {
-		if revisions[0], err = r.MergeBase(ctx, cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD")); err != nil {
-			return revisions, err
-		}
-		revisions[1] = to // without one, the working tree
-	} else if from, to, ok := strings.Cut(revisions[0], ".."); ok && len(words) == 1 && !strings.HasSuffix(from, "/") {
-		revisions = [2]string{cmp.Or(from, "HEAD"), cmp.Or(to, "HEAD")}
-	}
-	for i, name := range revisions {
-		if name == git.WorkingTree {
-			continue
-		}
-		if revisions[i], err = r.Resolve(ctx, name); err != nil {
-			if strings.HasPrefix(name, ".") {
-				err = fmt.Errorf("%w; packages follow --, as in: heddle compare -- %s", err, name)
-			}
-			return revisions, err
-		}
-	}
-	return revisions, nil
 }
 
 func (r *repository) abs(name string) string { return filepath.Join(r.Root, filepath.FromSlash(name)) }
@@ -265,69 +191,4 @@ func (r *repository) compareModule(ctx context.Context, trees [2]*changes.Tree, 
 		}
 	}
 	return err
-}
-
-// share returns the targets of a shard. Those that reach the same change stay together, because each one's
-// verdict rests on what the others ran.
-func (r *repository) share(targets []*changes.Target, shard report.Shard) []*changes.Target {
-	leader := map[changes.Key]changes.Key{}
-	find := func(key changes.Key) changes.Key {
-		for leader[key] != (changes.Key{}) {
-			key = leader[key]
-		}
-		return key
-	}
-	for _, t := range targets {
-		for _, c := range t.Through {
-			if a, b := find(t.Key), find(c.Key); a != b {
-				leader[a] = b
-			}
-		}
-	}
-	mine := map[changes.Key]bool{}
-	return slices.DeleteFunc(slices.Clone(targets), func(t *changes.Target) bool {
-		if _, ok := mine[find(t.Key)]; !ok {
-			mine[find(t.Key)] = shard.Has(r.pieces)
-			r.pieces++
-		}
-		return !mine[find(t.Key)]
-	})
-}
-
-// unrunnable returns verdicts for the changes that no target stands for.
-func unrunnable(set *changes.Set) (verdicts []Verdict) {
-	for _, u := range set.Unseen {
-		verdicts = append(verdicts, Verdict{Package: u.Package, File: u.File, Function: "(file)", Result: NonConclusive, Reason: u.Why})
-	}
-	seen := map[string]bool{}
-	for _, p := range set.Broken {
-		if !seen[p.ImportPath] && !slices.ContainsFunc(set.Targets, func(t *changes.Target) bool { return t.Package == p.ImportPath && t.Obstacle == p.Err.Error() }) {
-			seen[p.ImportPath] = true
-			verdicts = append(verdicts, Verdict{
-				Package: p.ImportPath, File: p.Dir, Function: "(package)", Result: NonConclusive, Reason: p.Err.Error(), Trouble: !errors.Is(p.Err, changes.ErrCgo),
-			})
-		}
-	}
-	for _, c := range set.Unused() {
-		d := c.Decl()
-		verdicts = append(verdicts, Verdict{
-			Package: c.Package, File: d.File.Name, Line: d.Line, Function: c.Name, Result: NonConclusive,
-			Reason: "this " + d.Kind.String() + " changed, and no function that uses it could be compared",
-		})
-	}
-	return verdicts
-}
-
-const witnessNote = `Each test here passes before a change and fails after it. To run one, copy it and
-heddle_support_test.go into its package. A folder with a go.mod runs as it is: go test is
-the old version, and go test -tags new is the new.
-`
-
-// witnessFolder returns the folder for some witnesses, below root's .heddle unless the user has named one.
-func (s *session) witnessFolder(root, below string) (string, error) {
-	if s.Witnesses != "" {
-		return filepath.Abs(filepath.Join(s.Witnesses, below))
-	}
-	folder := state.Of(root)
-	return filepath.Join(folder.Path("compare"), below), folder.Write("compare/README", []byte(witnessNote))
 }

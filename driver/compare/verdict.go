@@ -47,8 +47,7 @@ type Verdict struct {
 
 func (b *batch) judge(t *trial) Verdict {
 	d := t.Decl()
-	v := Verdict{Package: t.Package, Function: t.Name, File: d.File.Name, Line: d.Line, Result: NonConclusive, Inputs: t.Agreed}
-	v.Function, _, _ = strings.Cut(v.Function, "#")
+	v := Verdict{Package: t.Package, Function: t.Title(), File: d.File.Name, Line: d.Line, Result: NonConclusive, Inputs: t.Agreed}
 	if lines := t.Lines[changes.New]; len(lines) > 0 {
 		v.Line = slices.Min(lines)
 	}
@@ -73,20 +72,29 @@ func (b *batch) judge(t *trial) Verdict {
 		v.Result, v.Facts, v.Doubt, v.Inputs = Changing, t.Difference.Facts, t.Difference.Doubt, t.Tried
 		var names []string
 		for _, f := range v.Facts {
+			if f.Name == search.End {
+				f.Name = "how it ends"
+			}
 			names = append(names, f.Name)
 		}
-		v.Reason = "differs in: " + strings.Replace(strings.Join(names, ", "), search.End, "how it ends", map[bool]int{true: 1}[names[0] == search.End])
+		v.Reason = "differs in: " + strings.Join(names, ", ")
 	case t.Unsettled != "":
 		v.Reason = t.Unsettled
 	case t.Agreed == 0:
 		v.Reason = cmp.Or(t.Hindrance, "no input could be compared")
 	default:
-		if v.Reason = b.gap(t); v.Reason == "" {
+		if v.Reason = b.gap(t); v.Reason == "" && t.Inputless {
+			v.Result, v.Reason = Preserving, "it takes no input; "+report.Plural(t.Agreed, "run")
+		} else if v.Reason == "" {
 			v.Result, v.Reason = Preserving, report.Plural(t.Agreed, "input")
 		}
 	}
 	if !t.Direct && len(t.Through) > 0 {
-		v.Reason += " (through " + t.Through[0].Name + map[bool]string{true: " and others"}[len(t.Through) > 1] + ")"
+		through := t.Through[0].Title()
+		if len(t.Through) > 1 {
+			through += " and " + report.Plural(len(t.Through)-1, "other change")
+		}
+		v.Reason += " (through " + through + ")"
 	}
 	return v
 }
@@ -110,6 +118,8 @@ func (b *batch) gap(t *trial) string {
 		return missed + " in " + report.Plural(t.Agreed, "input")
 	case strings.HasPrefix(t.Hindrance, "it tried to") && t.Tried > 2*t.Agreed:
 		return "on most inputs " + t.Hindrance
+	case t.Agreed < min(fewest, t.wanted) && t.Agreed == t.Tried:
+		return "the budget ran out after " + report.Plural(t.Agreed, "input")
 	case t.Agreed < fewest && t.Agreed < t.Tried:
 		return "only " + report.Plural(t.Agreed, "input") + " could be compared; on others " + cmp.Or(t.Hindrance, "the results varied")
 	}
@@ -129,7 +139,7 @@ func (b *batch) missed(c *changes.Change, trials []*trial) string {
 			lines = append(lines[:5], "...")
 		}
 		if len(lines) > 0 {
-			return fmt.Sprintf("the %s %s:%s never ran to a result", []string{"old", "new"}[version], filepath.Base(c.Decls[version].File.Name), strings.Join(lines, ","))
+			return fmt.Sprintf("not all of the %s %s:%s ran to a result", []string{"old", "new"}[version], filepath.Base(c.Decls[version].File.Name), strings.Join(lines, ","))
 		}
 	}
 	return ""
@@ -140,7 +150,10 @@ func (b *batch) judgeUncalled(t *trial, v *Verdict) {
 	pkg := t.Decl().Pkg
 	public := token.IsExported(t.Base()) && token.IsExported(t.Name) && pkg.Name != "main" && !strings.Contains(pkg.ImportPath+"/", "/internal/")
 	v.Reason, v.Trouble = t.Obstacle, strings.HasPrefix(t.Obstacle, "it does not compile")
-	if t.Obstacle == changes.Added && !v.Trouble && !strings.Contains(t.Name, "#") && pkg.Err == nil || t.Obstacle == changes.Removed && !public && pkg.Err == nil {
+	// Where a version does not compile, that is reported, and what it declares is not known.
+	broken := slices.ContainsFunc(b.set.Broken, func(p *changes.Package) bool { return p.ImportPath == t.Package && !errors.Is(p.Err, changes.ErrCgo) })
+	if broken && (t.Obstacle == changes.Added || t.Obstacle == changes.Removed) ||
+		t.Obstacle == changes.Added && !v.Trouble && !strings.Contains(t.Name, "#") && pkg.Err == nil || t.Obstacle == changes.Removed && !public && pkg.Err == nil {
 		v.Result = Added
 		return
 	}
@@ -161,4 +174,28 @@ func (b *batch) judgeUncalled(t *trial, v *Verdict) {
 			v.Result, v.Reason = Preserving, v.Reason+" on "+report.Plural(v.Inputs, "input")
 		}
 	}
+}
+
+// unrunnable returns verdicts for the changes that no target stands for.
+func unrunnable(set *changes.Set) (verdicts []Verdict) {
+	for _, u := range set.Unseen {
+		verdicts = append(verdicts, Verdict{Package: u.Package, File: u.File, Function: "(file)", Result: NonConclusive, Reason: u.Why})
+	}
+	seen := map[string]bool{}
+	for _, p := range set.Broken {
+		if !seen[p.ImportPath] && !slices.ContainsFunc(set.Targets, func(t *changes.Target) bool { return t.Package == p.ImportPath && t.Obstacle == p.Err.Error() }) {
+			seen[p.ImportPath] = true
+			verdicts = append(verdicts, Verdict{
+				Package: p.ImportPath, File: p.Dir, Function: "(package)", Result: NonConclusive, Reason: p.Err.Error(), Trouble: !errors.Is(p.Err, changes.ErrCgo),
+			})
+		}
+	}
+	for _, c := range set.Unused() {
+		d := c.Decl()
+		verdicts = append(verdicts, Verdict{
+			Package: c.Package, File: d.File.Name, Line: d.Line, Function: c.Name, Result: NonConclusive,
+			Reason: "this " + d.Kind.String() + " changed, and no function that uses it could be compared",
+		})
+	}
+	return verdicts
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/heddle/heddle/driver/compare/sandbox"
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/terminal"
 )
 
 func compareCommand() *cli.Command {
@@ -31,7 +34,7 @@ func compareCommand() *cli.Command {
 			&cli.StringFlag{Name: "each", Usage: "compare each commit of the range `A..B` with its parent"},
 			&cli.BoolFlag{Name: "strict", Usage: "also fail if a function is non_conclusive"},
 			&cli.IntFlag{Name: "inputs", Value: compare.DefaultInputs, Usage: "try at least `N` inputs on a changed function"},
-			&cli.DurationFlag{Name: "budget", Value: compare.DefaultBudget, Usage: "search for at most this `TIME` in one function"},
+			&cli.StringFlag{Name: "budget", Value: compare.DefaultBudget.String(), Usage: "run each version of a function for at most this `TIME`, not counting waits for a processor"},
 			&cli.IntFlag{Name: "callers", Value: compare.DefaultCallers, Usage: "also compare `N` callers of each changed function; -1 for all"},
 			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "make other inputs with another `N`"},
 			&cli.BoolFlag{Name: "record-tests", Usage: "run the packages' own tests, unconfined, and start from the arguments that they use"},
@@ -60,6 +63,12 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if os.Getenv("GOGC") == "" { // the go command, the linker and heddle itself are all short-lived
+		debug.SetGCPercent(400)
+		if err := os.Setenv("GOGC", "400"); err != nil {
+			return err
+		}
+	}
 	var outcome *compare.Outcome
 	switch {
 	case c.IsSet("commits"):
@@ -78,7 +87,7 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	outcome.Print(os.Stdout)
+	outcome.Print(terminal.Writer(os.Stdout))
 	r := outcome.Report(c.Bool("strict"))
 	r.Shard = options.Shard
 	err = conclude(r, files)
@@ -94,11 +103,14 @@ func compareOptions(c *cli.Context) (o compare.Options, revisions []string, err 
 		words, packages = words[:i], words[i+1:]
 	}
 	o = compare.Options{
-		Args: gotool.ParseArgs("build", words), Seed: c.Uint64("seed"), Inputs: c.Int("inputs"), Budget: c.Duration("budget"), Callers: c.Int("callers"),
+		Args: gotool.ParseArgs("build", words), Seed: c.Uint64("seed"), Inputs: c.Int("inputs"), Callers: c.Int("callers"),
 		Unconfined: c.Bool("unconfined"), RecordTests: c.Bool("record-tests"), Witnesses: c.String("witnesses"), Progress: os.Stderr,
 	}
 	revisions, o.Args.Packages = o.Args.Packages, packages
+	o.Budget, err = time.ParseDuration(c.String("budget"))
 	switch {
+	case err != nil:
+		return o, nil, fmt.Errorf("--budget %s: want a time with its unit, as in 5s or 2m", c.String("budget"))
 	case len(o.Args.Rest) > 0:
 		return o, nil, fmt.Errorf("unknown option %q", o.Args.Rest[0])
 	case o.Inputs < 1 || o.Budget <= 0:

@@ -10,12 +10,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/heddle/heddle/driver/compare/sandbox"
 )
 
 // Scripts runs the testscript files in a folder of testdata/script, with heddle on the PATH.
 //
 // Besides extract and lines, scripts have "exits CODE PROGRAM ARGS...": exec with an exact exit code. $ROOT is
-// the root of heddle's module, and [cgo] holds if there is a C compiler.
+// the root of heddle's module, [cgo] holds if there is a C compiler, and [confined] if the kernel can confine programs.
 func Scripts(t *testing.T, heddle, folder string) {
 	t.Helper()
 	root := Root(t)
@@ -36,7 +38,9 @@ func Scripts(t *testing.T, heddle, folder string) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "cgo" {
+			if name == "confined" {
+				return sandbox.Available() == nil, nil
+			} else if name != "cgo" {
 				return false, errors.New("unknown condition")
 			}
 			return slices.Contains(env, "CGO_ENABLED=1"), nil

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -66,6 +67,11 @@ func Find(ctx context.Context, trees [2]*Tree, scope Scope) (*Set, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if name := filepath.Join(trees[New].Dir, "go.mod"); slices.Contains(scope.Files, name) {
+		if why := moduleChange(trees); why != "" {
+			s.Unseen = append(s.Unseen, Unseen{File: name, Why: why})
+		}
 	}
 	for paths := s.touched(scope); len(paths) > 0; paths = s.importers(scope) {
 		if err := Both(func(v int) error { return s.Versions[v].load(ctx, paths) }); err != nil {
@@ -253,7 +259,7 @@ func TypeString(t types.Type) string {
 	case *types.Tuple:
 		return list(t.Len(), func(i int) types.Type { return t.At(i).Type() })
 	case *types.Signature:
-		return "func" + TypeString(t.Params()) + map[bool]string{true: "..."}[t.Variadic()] + TypeString(t.Results())
+		return "func" + TypeString(t.Params()) + strconv.FormatBool(t.Variadic()) + TypeString(t.Results())
 	case *types.Union:
 		return "union" + list(t.Len(), func(i int) types.Type { return t.Term(i).Type() })
 	case *types.Interface:

@@ -22,6 +22,12 @@ type Key struct{ Package, Name string }
 // Base returns the name without any receiver.
 func (k Key) Base() string { return k.Name[strings.LastIndex(k.Name, ".")+1:] }
 
+// Title returns the name as people know it, without what tells one init or _ from another.
+func (k Key) Title() string {
+	title, _, _ := strings.Cut(k.Name, "#")
+	return title
+}
+
 // A Decl is a function, or one name of a constant, variable or type declaration.
 type Decl struct {
 	Key

@@ -21,6 +21,11 @@ func harmless(path string) bool {
 // Effect returns something that could do harm when some declarations of a package run, with all the
 // initialisers of its program. It returns "" if there is nothing.
 func (v *Version) Effect(p *Package, roots []Key) string {
+	for _, key := range roots { // other packages may call any method of a value that they are given
+		for _, method := range v.methods[key.Package+key.Name] {
+			roots = append(slices.Clip(roots), method.Key)
+		}
+	}
 	for _, path := range append(slices.Clone(v.Needs(p)), p.ImportPath) {
 		if loaded := v.Packages[path]; loaded != nil && loaded.Err == nil {
 			for _, d := range loaded.Decls {

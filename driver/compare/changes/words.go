@@ -33,6 +33,11 @@ func (s *Set) Words(t *Target) (words tape.Dictionary) {
 			}
 		}
 	}
+	if slices.ContainsFunc(append([]*Change{&t.Change}, t.Through...), (*Change).recases) {
+		// Letters whose cases do not map to and fro.
+		words.Rows = []tape.Row{{Texts: []string{"s", "\u017f", "S"}}, {Texts: []string{"i", "\u0130", "\u0131"}}, {Texts: []string{"k", "\u212a"}}}
+		words.Near.Texts = append(words.Near.Texts, "s", "\u017f")
+	}
 	order, _ := s.affected(&t.Change)
 	for _, key := range order[:min(len(order), 12)] {
 		names = append(names, key.Base())
@@ -52,6 +57,20 @@ func (s *Set) Words(t *Target) (words tape.Dictionary) {
 		words.Rows = append(words.Rows, test.rows...)
 	}
 	return words
+}
+
+// recases reports whether only one version uses some function for letter case.
+func (c *Change) recases() bool {
+	for v, d := range c.Decls {
+		if other := c.Decls[1-v]; d != nil && other != nil {
+			for key := range d.Uses {
+				if other.Uses[key] == nil && slices.Contains([]string{"EqualFold", "ToLower", "ToUpper"}, key.Name) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (d *Decl) constants(row *tape.Row) {

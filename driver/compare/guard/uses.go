@@ -118,8 +118,10 @@ func (in *inference) fill(h *hole, t types.Type, assigned bool) {
 			in.maybe(self, weak, "*string")
 		}
 	case source == "" || iface != nil && iface.Empty() && assigned || regexp.MustCompile(`\b`+h.name+`\b`).MatchString(source):
+	case basic != nil && basic.Kind() == types.UntypedInt:
+		in.maybe(self, fair, source)
 	case basic != nil && basic.Info()&types.IsUntyped != 0:
-		in.maybe(self, map[bool]int{true: fair, false: likely}[basic.Kind() == types.UntypedInt], source)
+		in.maybe(self, likely, source)
 	case h.declared && !h.open():
 	case h.called && iface == nil || h.members != nil && iface != nil && source != "error":
 		if _, ok := t.Underlying().(*types.Signature); ok {
@@ -341,7 +343,11 @@ func (in *inference) builtin(name string, n *ast.CallExpr, first types.Type) {
 	case "delete":
 		in.index(&ast.IndexExpr{X: n.Args[0], Index: n.Args[len(n.Args)-1]})
 	case "make":
-		in.maybe(first, weak, map[bool]string{true: "map[string]?", false: "[]?"}[len(n.Args) == 1])
+		if len(n.Args) == 1 {
+			in.maybe(first, weak, "map[string]?")
+		} else {
+			in.maybe(first, weak, "[]?")
+		}
 		for _, size := range n.Args[1:] {
 			in.maybe(in.typeOf(size), fair, "int")
 		}

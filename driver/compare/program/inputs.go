@@ -57,6 +57,9 @@ func (t *table) explore() {
 			} else if path == "context" || path == "time" && named.Obj().Name() != "Month" && named.Obj().Name() != "Weekday" {
 				continue
 			}
+			if key, ok := t.pkg.KeyOf(named.Obj()); ok {
+				t.offered = append(t.offered, key)
+			}
 			t.members(named, q.depth)
 		}
 		switch u := q.typ.Underlying().(type) {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"io/fs"
 	"maps"
 	"os"
@@ -39,7 +38,7 @@ const folder = "heddleharness"
 type Unit struct {
 	Package     *changes.Package // the old version
 	Executables [2]string
-	Roots       []changes.Key // the functions that they may call
+	Roots       []changes.Key // the functions that they may call, and the types whose methods the code may call
 	Fakes       string        // the declarations of the fakes, in the harness's notation
 	Shapes      map[string]string
 	Err         error // why they could not be built
@@ -90,7 +89,7 @@ func Plan(set *changes.Set, targets []*changes.Target) (*Programs, error) {
 			}
 		}
 		t.explore()
-		u.Roots, u.Fakes, roots = t.roots, t.fakeDecls.String(), append(roots, t.roots...)
+		u.Roots, u.Fakes, roots = slices.Concat(t.roots, t.offered), t.fakeDecls.String(), append(roots, t.roots...)
 	}
 	if len(p.Units) == 0 {
 		return p, nil
@@ -128,7 +127,7 @@ func (p *Programs) weave(version int, roots []changes.Key) error {
 		if err := pass.Weave(pkg.Source); err != nil {
 			return err
 		}
-		table := p.seams(pkg) + p.shared(pkg)
+		table := seams(v, pkg) + p.shared(pkg)
 		if u := p.Units[importPath]; u != nil {
 			table += u.table.text(version)
 		}
@@ -150,36 +149,6 @@ func (p *Programs) weave(version int, roots []changes.Key) error {
 	}
 	p.Statements[version] = pass.Statements
 	return p.addHarness(v.Dir, files)
-}
-
-// seams hands the harness the calls that would end the process or tell a line number, and a command's main.
-func (p *Programs) seams(pkg *changes.Package) string {
-	prefix := pkg.Source.Fresh("")
-	for _, d := range pkg.Decls {
-		fn, ok := d.Node.(*ast.FuncDecl)
-		if ok && d.Name == "main" && pkg.Name == "main" {
-			d.File.Insert(fn.Body.Lbrace+1, prefix+"Serve();")
-		}
-		if spec, ok := d.Node.(*ast.ValueSpec); ok && spec.Names[0].Name != d.Name {
-			continue // the declaration of its first name is the same
-		}
-		ast.Inspect(d.Node, func(n ast.Node) bool {
-			if selector, ok := n.(*ast.SelectorExpr); ok {
-				if f, ok := pkg.Typed.Uses[selector.Sel].(*types.Func); ok && (f.FullName() == "os.Exit" || f.FullName() == "runtime.Caller") {
-					d.File.Wrap(selector, prefix+f.Name()+"(", ")") // the original keeps its import in use
-				}
-			}
-			return true
-		})
-	}
-	return strings.ReplaceAll(`
-func @Serve() { ‹harness›Serve() }
-
-func @Exit(func(int)) func(int) { return ‹harness›Exit }
-
-func @Caller(f func(int) (uintptr, string, int, bool)) func(int) (uintptr, string, int, bool) { return ‹harness›Caller }
-
-`, "@", prefix)
 }
 
 // shared gives the tables of other packages the variables of this one that they restore.

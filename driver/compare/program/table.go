@@ -27,6 +27,7 @@ type table struct {
 	fakeDecls                      strings.Builder
 	globals                        []changes.Key
 	roots                          []changes.Key // the functions that the harness may call
+	offered                        []changes.Key // the types that it makes values of
 	fields                         []string      // the names of those that the targets use
 	web                            bool
 
@@ -112,8 +113,8 @@ func (t *table) variants(target *changes.Target) (all []string) {
 
 // needs is what a target asks of the harness; see harness.Target.
 type needs struct {
-	Environment, Fields    []string
-	Files, Clock, Reflects bool
+	Environment, Fields                  []string
+	Files, Clock, Zoned, Scans, Reflects bool
 }
 
 // addTarget adds a function, and reports whether it can be called.
@@ -135,9 +136,9 @@ func (t *table) addTarget(target *changes.Target) bool {
 	slices.Sort(h.Fields)
 	slices.Sort(h.Environment)
 	t.fields = append(t.fields, h.Fields...)
-	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, Optional: %#v, Files: %t, Clock: %t, Reflects: %t,",
+	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, Optional: %#v, Files: %t, Clock: %t, Zoned: %t, Scans: %t, Reflects: %t,",
 		target.Name, strings.Join(variants, ", "), slices.Compact(h.Environment), slices.Compact(h.Fields),
-		nilChecked(target), h.Files, h.Clock, h.Reflects))
+		nilChecked(target), h.Files, h.Clock, h.Zoned, h.Scans, h.Reflects))
 	return true
 }
 
@@ -150,6 +151,9 @@ func (t *table) inspect(d *changes.Decl, h *needs, old bool) {
 		switch key.Package {
 		case "time":
 			h.Clock = h.Clock || key.Name == "Now" || key.Name == "Since" || key.Name == "Until"
+			h.Zoned = h.Zoned || slices.Contains(strings.Fields("Now Local Time.Local Unix UnixMilli UnixMicro Parse"), key.Name)
+		case "bufio":
+			h.Scans = h.Scans || key.Name == "NewScanner"
 		case "os", "io/ioutil", "path/filepath":
 			h.Files = h.Files || slices.Contains(strings.Fields("Open OpenFile OpenRoot ReadFile ReadDir Stat Lstat Remove RemoveAll Rename Create WriteFile Chmod Truncate DirFS Walk WalkDir Glob"), key.Name)
 		case "reflect":

@@ -55,6 +55,7 @@ func Enter(program string) error {
 		return errors.New("only heddle itself can start a confined program")
 	}
 	unix.CloseOnExec(handover)
+	unix.Umask(0o022) // the modes of files are compared
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
@@ -137,6 +138,14 @@ func (p *Process) Usage() (used time.Duration, runnable bool) {
 		}
 	}
 	return used, runnable
+}
+
+// Cost returns all the processor time of a program that has been closed.
+func (p *Process) Cost() time.Duration {
+	if state := p.cmd.ProcessState; state != nil {
+		return state.UserTime() + state.SystemTime()
+	}
+	return 0
 }
 
 // startConfined starts the launcher, and supervises it from then on.

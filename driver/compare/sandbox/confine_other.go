@@ -17,3 +17,6 @@ func (*Process) startConfined() error { return Available() }
 
 // Usage returns the processor time that the program has had, and whether it wants more. Here it is not known.
 func (*Process) Usage() (used time.Duration, runnable bool) { return 0, false }
+
+// Cost returns what Usage would have come to in a program that has been closed.
+func (*Process) Cost() time.Duration { return 0 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/heddle/heddle/driver/compare/inject/tape"
 )
@@ -55,10 +54,10 @@ func (s *searcher) investigate(suspects []suspect) error {
 		if s.Difference != nil && (s.Difference.Doubt == "" || c.pair.doubt() != "") {
 			continue
 		}
-		if n := s.dismissed[true]; endless && (n >= 3*mostDismissals || n >= mostDismissals/2 && !small(c.input)) {
+		if endless && (s.slow >= 3*mostDismissals || s.slow >= mostDismissals/2 && !small(c.input)) {
 			continue // one version is just slower on large numbers
 		}
-		if time.Now().After(s.deadline.Add(s.Budget / 4)) {
+		if s.spent > s.Budget+s.Budget/4 {
 			if len(s.noisy) == 0 && !endless {
 				s.Unsettled = "the versions differed once, and the budget ran out before that could be confirmed"
 			}
@@ -69,15 +68,17 @@ func (s *searcher) investigate(suspects []suspect) error {
 			return err
 		} else if !persists {
 			continue
-		} else if !endless && (s.dismissed[false] >= 4*mostDismissals || s.Unsettled != "" && s.dismissed[false] >= 2*mostDismissals) {
+		} else if !endless && (s.dismissed >= 4*mostDismissals || s.Unsettled != "" && s.dismissed >= 2*mostDismissals) {
 			s.Unsettled = cmp.Or(s.Unsettled, "the versions often differ, but never in a way that can be repeated")
 			continue
 		}
 		d, err := s.establish(c)
 		if err != nil {
 			return err
+		} else if d == nil && endless {
+			s.slow++
 		} else if d == nil {
-			s.dismissed[endless]++
+			s.dismissed++
 		} else if s.Difference == nil || d.Doubt == "" {
 			s.Difference = d
 		}

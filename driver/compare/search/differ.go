@@ -63,7 +63,7 @@ func (p pair) differ() (names []string, obstacle string) {
 	for i, o := range p {
 		for _, f := range o.Facts {
 			switch other := fact(p[1-i], f.Name); {
-			case f.Name == before:
+			case f.Name == before || strings.HasPrefix(f.Name, tape.Outside):
 			case f.Opaque || other.Opaque:
 				obstacle = "a value has a type that only one version declares"
 			case f.Sum != other.Sum && !slices.Contains(names, f.Name):
@@ -71,8 +71,23 @@ func (p pair) differ() (names []string, obstacle string) {
 			}
 		}
 	}
+	if slices.Contains(names, "files") || slices.Contains(names, "file attributes") {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "file modes" }) // that follows
+	}
 	slices.Sort(names)
 	return names, obstacle
+}
+
+// outside returns a member of another package that the versions call or set differently, or "".
+func (p pair) outside() (first string) {
+	for i, o := range p {
+		for _, f := range o.Facts {
+			if name, ok := strings.CutPrefix(f.Name, tape.Outside); ok && f.Sum != fact(p[1-i], f.Name).Sum && (first == "" || name < first) {
+				first = name
+			}
+		}
+	}
+	return first
 }
 
 // doubt says why a difference may be one that no caller meets or minds, or returns "".

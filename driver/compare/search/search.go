@@ -27,7 +27,7 @@ type Job struct {
 	Seed              uint64
 	Inputs            int           // the fewest to try; up to 16 times as many, in half the budget, while that finds new code
 	Brief             bool          // a second opinion, which tries at most twice Inputs
-	Budget            time.Duration // after which the search stops in any case
+	Budget            time.Duration // of work or sleep, after which the search stops in any case
 }
 
 // A Result is what a search found.
@@ -39,6 +39,8 @@ type Result struct {
 	Difference *Difference
 	// Hindrance is the commonest reason why an input that reached a changed line showed nothing.
 	Hindrance string
+	// Inputless says that there was nothing to choose, so that every run was the same call.
+	Inputless bool
 	// Unsettled is set if the versions differed in a way that was neither confirmed nor explained.
 	Unsettled string
 }
@@ -46,14 +48,19 @@ type Result struct {
 // stepLimit is far more than a function takes on a small input, unless it is stuck.
 const stepLimit = 200_000
 
+// mostStretch is how many times its budget a search may take on a loaded machine.
+const mostStretch = 8
+
 type searcher struct {
 	Job
 	Result
 	ctx      context.Context
 	sides    [2]*side
 	rand     tape.Rand
-	deadline time.Time
+	began    time.Time
+	spent    time.Duration // of the budget, by the slower version
 	realTime bool
+	chooses  bool   // some run has made a choice or drawn a random number
 	steps    uint64 // after which a run counts as endless
 
 	corpus    []entry
@@ -65,7 +72,8 @@ type searcher struct {
 	losses    int
 	obstacles map[string]int
 	noisy     map[string]bool // facts that have varied within one version
-	dismissed map[bool]int    // differences that were not confirmed, by whether they were about termination
+	dismissed int             // differences that were not confirmed, apart from those about termination
+	slow      int             // runs that seemed endless and were not
 	triaged   int
 	retried   int // lost runs
 	explained int
@@ -82,8 +90,8 @@ func Run(ctx context.Context, job Job) (Result, error) {
 
 func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 	s := &searcher{
-		Job: job, ctx: ctx, rand: tape.Rand(job.Seed), realTime: realTime, steps: stepLimit, deadline: time.Now().Add(job.Budget),
-		features: [2]map[uint32]bool{{}, {}}, hinted: map[tape.Hint]int{}, obstacles: map[string]int{}, noisy: map[string]bool{}, dismissed: map[bool]int{},
+		Job: job, ctx: ctx, rand: tape.Rand(job.Seed), realTime: realTime, steps: stepLimit, began: time.Now(),
+		features: [2]map[uint32]bool{{}, {}}, hinted: map[tape.Hint]int{}, obstacles: map[string]int{}, noisy: map[string]bool{},
 	}
 	s.Covered = [2]map[uint32]bool{{}, {}}
 	for v := range s.sides {
@@ -111,7 +119,7 @@ func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 
 func (s *searcher) done() bool {
 	if d := s.Difference; d != nil { // a little longer, for one without doubt
-		return d.Doubt == "" || s.Tried > d.found+s.Inputs/2 || time.Now().After(s.deadline)
+		return d.Doubt == "" || s.Tried > d.found+s.Inputs/2 || s.spent > s.Budget
 	}
 	if s.Unsettled != "" && s.Tried >= s.Inputs || s.Brief && s.Tried >= 2*s.Inputs {
 		return true
@@ -120,9 +128,13 @@ func (s *searcher) done() bool {
 	for v, sites := range s.Required {
 		covered = covered && !slices.ContainsFunc(sites, func(site uint32) bool { return !s.Covered[v][site] })
 	}
+	const enoughRuns = 200 // for the order of maps and goroutines to show
+	if s.Inputless = len(s.corpus) > 0 && !s.chooses; s.Inputless && s.Tried >= enoughRuns {
+		return true
+	}
 	quiet := s.Tried - s.lastNews
 	return s.Tried >= s.Inputs && (covered && (quiet >= s.Inputs/2 || s.Tried >= 4*s.Inputs) || quiet >= 4*s.Inputs) ||
-		s.Tried >= 16*s.Inputs || s.Tried >= s.Inputs && time.Until(s.deadline) < s.Budget/2 || s.Tried > 0 && time.Now().After(s.deadline)
+		s.Tried >= 16*s.Inputs || s.Tried >= s.Inputs && s.spent > s.Budget/2 || s.spent > s.Budget
 }
 
 // both runs inputs on the two versions at once.
@@ -131,13 +143,13 @@ func (s *searcher) both(inputs []tape.Input, level tape.Level, steps uint64) ([]
 		return nil, nil
 	}
 	request := tape.Request{Inputs: inputs, Level: level, Steps: steps}
-	deadline := time.Now().Add(max(time.Until(s.deadline), s.Budget/8, time.Second))
+	allowance := max(s.Budget-s.spent, s.Budget/8, time.Second)
 	var outcomes [2][]tape.Outcome
 	failed := make(chan error)
 	for v, side := range s.sides {
 		go func() {
 			var err error
-			outcomes[v], err = side.run(s.ctx, request, deadline)
+			outcomes[v], err = side.run(s.ctx, request, allowance)
 			failed <- err
 		}()
 	}
@@ -146,6 +158,7 @@ func (s *searcher) both(inputs []tape.Input, level tape.Level, steps uint64) ([]
 	} else if second != nil {
 		return nil, second
 	}
+	s.spent = max(s.sides[Old].spent(), s.sides[New].spent(), time.Since(s.began)/mostStretch)
 	pairs := make([]pair, len(inputs))
 	for i := range pairs {
 		pairs[i] = pair{&outcomes[Old][i], &outcomes[New][i]}
@@ -177,6 +190,7 @@ func (s *searcher) round(size int) error {
 	var suspects []suspect
 	for i, p := range pairs {
 		s.Tried++
+		s.chooses = s.chooses || p[Old].Chose || p[New].Chose
 		names, obstacle := p.differ()
 		costly := p.endless() || p[Old].Status == tape.Lost || p[New].Status == tape.Lost
 		if costly {
@@ -192,6 +206,8 @@ func (s *searcher) round(size int) error {
 		switch {
 		case len(names) > 0:
 			suspects = append(suspects, suspect{inputs[i], p, s.rank(p, names, news)})
+		case obstacle == "" && p.outside() != "":
+			s.Unsettled = "the versions differ in what they do with " + p.outside() + ", and that package's state is not compared"
 		case obstacle == "":
 			s.agree(p)
 		default:

@@ -14,7 +14,7 @@ type shrinker struct {
 	*searcher
 	suspect suspect
 	best    entry
-	until   time.Time
+	until   time.Duration // of searcher.spent
 	err     error
 }
 
@@ -24,7 +24,7 @@ func (s *searcher) shrink(c suspect) (tape.Input, error) {
 	if err != nil {
 		return c.input, err
 	}
-	k := &shrinker{searcher: s, suspect: c, until: time.Now().Add(max(s.Budget/4, 2*time.Second))}
+	k := &shrinker{searcher: s, suspect: c, until: s.spent + max(s.Budget/4, 2*time.Second)}
 	k.best = slices.DeleteFunc(runs[0].choices(), func(c tape.Choice) bool { return c.Num == 0 && c.Str == "" })
 	if !k.try([]entry{k.best}) {
 		return c.input, k.err
@@ -59,7 +59,7 @@ func (k *shrinker) try(candidates []entry) bool {
 		times = 24
 	}
 	for group := range slices.Chunk(candidates, 8) {
-		if k.err != nil || time.Now().After(k.until) {
+		if k.err != nil || k.spent > k.until {
 			return false
 		}
 		var inputs []tape.Input

@@ -24,6 +24,7 @@ type side struct {
 	prepared bool
 	singly   bool // it has died before
 	runs     int
+	past     time.Duration // all sleep, and the processor time of the processes that have ended
 }
 
 // errFakeClock is returned when the code has broken a rule of the fake clock, as by using a channel that an
@@ -38,8 +39,17 @@ func (e *StartError) Error() string { return "the package's initialisers failed:
 func (s *side) stop() {
 	if s.process != nil {
 		s.process.Close()
-		s.process = nil
+		s.past, s.process = s.past+s.process.Cost(), nil
 	}
+}
+
+// spent returns how long the version has worked or slept.
+func (s *side) spent() time.Duration {
+	if s.process == nil {
+		return s.past
+	}
+	used, _ := s.process.Usage()
+	return s.past + used
 }
 
 func (s *side) launch(ctx context.Context) (err error) {
@@ -65,8 +75,8 @@ func (s *side) launch(ctx context.Context) (err error) {
 	return &StartError{reason}
 }
 
-// run returns an outcome for each input. After a few deaths, or past the deadline, the rest are Lost.
-func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time) ([]tape.Outcome, error) {
+// run returns an outcome for each input. After a few deaths, or past the allowance, the rest are Lost.
+func (s *side) run(ctx context.Context, request tape.Request, allowance time.Duration) ([]tape.Outcome, error) {
 	const mostDeaths, lifetime = 3, 20000 // blocked goroutines pile up in a process
 	outcomes := make([]tape.Outcome, 0, len(request.Inputs))
 	all := request.Inputs
@@ -85,7 +95,7 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 		}
 		request.Singly = s.singly
 		release := context.AfterFunc(ctx, s.process.Kill)
-		watchdog := watch(s.process, patience)
+		watchdog := watch(s.process, patience, allowance)
 		err := s.encoder.Encode(request)
 		late := false
 		for err == nil && len(outcomes) < len(all) && !late {
@@ -93,7 +103,7 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 			if err = s.decoder.Decode(&o); err == nil {
 				outcomes = append(outcomes, o)
 				watchdog.progress.Add(1)
-				late = len(outcomes) < len(all) && time.Now().After(deadline)
+				late = len(outcomes) < len(all) && watchdog.overdue.Load()
 			}
 		}
 		s.runs += len(request.Inputs)
@@ -108,6 +118,7 @@ func (s *side) run(ctx context.Context, request tape.Request, deadline time.Time
 		if watchdog.stop() || late {
 			s.stop()
 		}
+		s.past += watchdog.slept
 		if release(); err != nil || ctx.Err() != nil {
 			return nil, errors.Join(ctx.Err(), err)
 		} else if late {

@@ -7,21 +7,23 @@ import (
 	"github.com/heddle/heddle/driver/compare/sandbox"
 )
 
-// A watchdog kills a process that has stopped answering. Time that the process spends waiting for a
-// processor is not held against it, so a loaded machine does not change verdicts.
+// A watchdog measures the time that a process works or sleeps on a request, and kills it if it stops
+// answering. Time spent waiting for a processor is not counted, so a loaded machine does not change verdicts.
 type watchdog struct {
 	progress atomic.Int64
+	overdue  atomic.Bool   // the request has used up its allowance
+	slept    time.Duration // to be read after stop
 	quit     chan struct{}
 	killed   chan bool
 }
 
-func watch(p *sandbox.Process, patience time.Duration) *watchdog {
-	const interval = 250 * time.Millisecond
+func watch(p *sandbox.Process, patience, allowance time.Duration) *watchdog {
+	const interval = 50 * time.Millisecond
 	w := &watchdog{quit: make(chan struct{}), killed: make(chan bool, 1)}
 	go func() {
-		ticker := time.NewTicker(interval)
+		ticker, began := time.NewTicker(interval), time.Now()
 		defer ticker.Stop()
-		var start, idle time.Duration
+		var first, start, idle time.Duration
 		for seen := int64(-1); ; {
 			select {
 			case <-w.quit:
@@ -30,11 +32,16 @@ func watch(p *sandbox.Process, patience time.Duration) *watchdog {
 			case <-ticker.C:
 			}
 			used, runnable := p.Usage()
+			if seen < 0 {
+				first = used
+			}
+			if !runnable {
+				w.slept, idle = w.slept+interval, idle+interval
+			}
 			if now := w.progress.Load(); now != seen {
 				seen, start, idle = now, used, 0
-			} else if !runnable {
-				idle += interval
 			}
+			w.overdue.Store(max(used-first+w.slept, time.Since(began)/mostStretch) > allowance)
 			if used-start > patience || idle > 3*patience {
 				p.Kill()
 				w.killed <- true

@@ -3,9 +3,9 @@
 package harness
 
 import (
+	"bufio"
 	"reflect"
-	"strconv"
-	"time"
+	"strings"
 
 	"github.com/heddle/heddle/driver/compare/inject/kit"
 	"github.com/heddle/heddle/driver/compare/inject/tape"
@@ -24,6 +24,7 @@ type Generator struct {
 	pending   []string // statements of a call that is under way
 	later     int      // counts the calls after the first
 	variables int
+	moment    Made // the last time that was made
 }
 
 // Made is a value and its source.
@@ -53,38 +54,6 @@ func (p Place) cramped() bool { return p.Depth > 7 || p.Room < 1 }
 // Special holds the generators of types that need their own, by package path and name. For a struct
 // they make a pointer.
 var Special = map[string]func(*Generator, Place) Made{}
-
-func init() {
-	Special["time.Time"] = func(g *Generator, at Place) Made {
-		t, source := g.instant(at)
-		return Made{reflect.ValueOf(&t), g.Source(kitSource+"Ptr(%s)", source)}
-	}
-	Special["time.Location"] = func(g *Generator, at Place) Made {
-		zone, source := g.zone(at)
-		return Made{reflect.ValueOf(zone), source}
-	}
-}
-
-func (g *Generator) instant(at Place) (time.Time, string) {
-	offset := time.Duration(g.Tape.Integer(at.Key.In("offset"), tape.Signed, 64, "Duration"))
-	switch g.Tape.Pick(at.Key, 6) {
-	case 0:
-		return time.Time{}, "‹time›Time{}"
-	case 1, 2:
-		return time.Now().Add(offset), g.Source("‹time›Now().Add(%d)", int64(offset))
-	}
-	zone, source := g.zone(at.In("zone"))
-	year := []int{2024, 2000, 1999, 1970, 2100, 1}[g.Tape.Pick(at.Key.In("year"), 6)]
-	day := 1 + g.Tape.Pick(at.Key.In("day"), 366)
-	return time.Date(year, 1, day, 0, 0, 0, 0, zone).Add(offset), g.Source("‹time›Date(%d, 1, %d, 0, 0, 0, 0, %s).Add(%d)", year, day, source, int64(offset))
-}
-
-func (g *Generator) zone(at Place) (*time.Location, string) {
-	if east := []int{0, 19800, -28800}[g.Tape.Pick(at.Key, 3)]; east != 0 {
-		return time.FixedZone("zone", east), g.Source(`‹time›FixedZone("zone", %d)`, east)
-	}
-	return time.UTC, "‹time›UTC"
-}
 
 func (g *Generator) zero(t reflect.Type) Made {
 	v := reflect.New(t).Elem()
@@ -126,7 +95,7 @@ func (g *Generator) plain(t reflect.Type, at Place) Made {
 	case v.CanComplex():
 		v.SetComplex(complex(g.Tape.Float(at.Key), g.Tape.Float(at.Key.In("imag"))))
 	case kind == reflect.String:
-		v.SetString(g.Tape.Text(at.Key, at.Name))
+		v.SetString(g.text(at.Key, at.Name))
 	case at.cramped():
 		return g.zero(t)
 	case kind == reflect.Struct:
@@ -150,6 +119,17 @@ func (g *Generator) plain(t reflect.Type, at Place) Made {
 	}
 	return Made{v, g.literal(v)}
 }
+
+// text makes a string. For code that scans, it may start with a line that is too long for a bufio.Scanner.
+func (g *Generator) text(key tape.Key, name string) string {
+	text := g.Tape.Text(key, name)
+	if g.target.Scans && g.Tape.Chance(key.In("long"), 200) {
+		return strings.Repeat("a", longLine) + text
+	}
+	return text
+}
+
+const longLine = bufio.MaxScanTokenSize + 1
 
 func (g *Generator) fill(v reflect.Value, n int, at Place) (sources []string) {
 	for i := range n {
@@ -184,8 +164,8 @@ func (g *Generator) slice(t reflect.Type, at Place) Made {
 	switch t.Elem() {
 	case reflect.TypeFor[byte](), reflect.TypeFor[rune]():
 		if t.Elem().Kind() == reflect.Uint8 || g.Tape.Chance(at.Key.In("text"), 2) {
-			text := g.Tape.Text(at.Key, at.Name)
-			x = Made{reflect.ValueOf(text).Convert(t), g.Source("%s(%s)", t, strconv.Quote(text))}
+			text := g.text(at.Key, at.Name)
+			x = Made{reflect.ValueOf(text).Convert(t), g.Source("%s(%s)", t, quote(text))}
 			if n := x.Value.Len(); n > 0 { // a conversion's capacity is the compiler's choice
 				x = Made{x.Value.Slice3(0, n, n), g.Source("‹slices›Clip(%s)", x.Source)}
 			}

@@ -27,8 +27,10 @@ func (g *Generator) abstract(t reflect.Type, at Place) Made {
 	}
 	var absent bool
 	switch {
+	case t == reflect.TypeFor[error]() && at.Depth == 0: // an argument shrinks to a real error, which tells more
+		absent = g.Tape.Chance(at.Key.In("nil"), 2)
 	case t == reflect.TypeFor[error]():
-		absent = !g.Tape.Chance(at.Key.In("fails"), 2+min(at.Depth, 1))
+		absent = !g.Tape.Chance(at.Key.In("fails"), 3)
 	case t.NumMethod() == 0 || at.Depth > 0 && t != reflect.TypeFor[context.Context]():
 		absent = g.Tape.Chance(at.Key.In("nil"), 10)
 	}
@@ -150,10 +152,17 @@ func (g *Generator) context(at Place) Made {
 // Stream makes a reader and writer.
 func (g *Generator) Stream(at Place) Made {
 	s := &kit.Stream{
-		Of: g.Scene, Name: at.Name, Data: g.Tape.Text(at.Key.In("data"), "data"),
+		Of: g.Scene, Name: at.Name, Data: g.text(at.Key.In("data"), "data"),
 		Short: g.Tape.Chance(at.Key.In("short"), 5), Broken: g.Tape.Chance(at.Key.In("broken"), 6),
 	}
-	return Made{reflect.ValueOf(s), g.Source("&"+kitSource+"Stream{Of: «scene», Name: %q, Data: %q, Short: %t, Broken: %t}", s.Name, s.Data, s.Short, s.Broken)}
+	source := g.Source("&"+kitSource+"Stream{Of: «scene», Name: %q, Data: %s", s.Name, quote(s.Data))
+	if s.Short {
+		source += ", Short: true"
+	}
+	if s.Broken {
+		source += ", Broken: true"
+	}
+	return Made{reflect.ValueOf(s), source + "}"}
 }
 
 func (f Fake) option(g *Generator, at Place) Made {

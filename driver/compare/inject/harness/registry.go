@@ -54,6 +54,8 @@ type Target struct {
 	Fields          []string // the names of those that it uses
 	Optional        []int    // the parameters that it compares with nil
 	Files           bool     // it opens some
+	Zoned           bool     // the local time zone may matter
+	Scans           bool     // it uses a bufio.Scanner
 	Clock, Reflects bool
 }
 

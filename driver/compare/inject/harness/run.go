@@ -27,6 +27,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 	g.Tape.Keep = request.Level >= tape.Feedback
 	s.Looked = func() { w.observeGlobals(g) }
 	current = s
+	defer kit.KeepEnvironment()()
 	chance.reset(input.Random)
 	limitSteps(s, request.Steps, input.Jitter)
 	probe.Reset()
@@ -47,6 +48,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 
 	facts := s.Facts
 	out.Refused = w.observe(facts, w.target.Files)
+	observeOutside(facts)
 	facts["before"] = before
 	switch end := facts["end"]; {
 	case !certain:
@@ -81,6 +83,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 		out.Facts = append(out.Facts, fact)
 	}
 	g.flush()
+	out.Chose = g.Tape.Used || chance.used
 	out.Forged, out.Random, out.Choices, out.Script = g.forged, chance.used, g.Tape.Made, g.script
 	for _, snapshot := range w.snapshots {
 		snapshot.restore()

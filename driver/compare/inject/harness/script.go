@@ -114,6 +114,12 @@ func (g *Generator) surround(target *Target, realTime bool) {
 			g.say("‹time›Sleep(%d)", int64(d))
 		}
 	}
+	if target.Zoned {
+		zone, source := g.zone(Place{Key: key.In("zone")})
+		if kit.SetLocal(zone); zone != time.UTC {
+			g.say(kitSource+"SetLocal(%s)", source)
+		}
+	}
 	for _, name := range target.Environment {
 		_ = os.Unsetenv(name)
 		if value := g.Tape.Text(key.In(name), name); g.Tape.Chance(key.In(name).In("set"), 2) && os.Setenv(name, value) == nil {
@@ -125,9 +131,9 @@ func (g *Generator) surround(target *Target, realTime bool) {
 	if target.Files {
 		for _, name := range []string{"a.txt", "dir/b.json", "a"} {
 			if g.Tape.Chance(key.In(name), 2) {
-				text := g.Tape.Text(key.In(name).In("text"), "data")
+				text := g.text(key.In(name).In("text"), "data")
 				kit.MakeFile(name, text)
-				g.say(kitSource+"MakeFile(%q, %q)", name, text)
+				g.say(kitSource+"MakeFile(%q, %s)", name, quote(text))
 			}
 		}
 	}

@@ -137,7 +137,7 @@ func (g *Generator) literal(v reflect.Value) string {
 	var text string
 	switch {
 	case v.Kind() == reflect.String:
-		text = strconv.Quote(v.String())
+		text = quote(v.String())
 	case v.Kind() == reflect.Bool:
 		text = strconv.FormatBool(v.Bool())
 	case v.CanInt():
@@ -153,6 +153,14 @@ func (g *Generator) literal(v reflect.Value) string {
 		return name + "(" + text + ")"
 	}
 	return text
+}
+
+// quote returns the source of a string.
+func quote(text string) string {
+	if len(text) >= longLine && strings.Trim(text[:longLine], "a") == "" {
+		return fmt.Sprintf(`‹strings›Repeat("a", %d)+%q`, longLine, text[longLine:])
+	}
+	return strconv.Quote(text)
 }
 
 func floatSource(f float64) string {

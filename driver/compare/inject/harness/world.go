@@ -167,7 +167,10 @@ func (w *world) observe(facts map[string]string, files bool) (first string) {
 	}
 	if files {
 		_ = os.Chdir(w.scratch)
-		facts["files"], facts["file attributes"] = kit.ListFiles(w.scratch), strings.Join(modes, "; ")
+		facts["files"], facts["file modes"] = kit.ListFiles(w.scratch)
+		if modes != nil { // the files do not have the modes that they would have
+			facts["file attributes"], facts["file modes"] = strings.Join(modes, "; ")+"; made as "+facts["file modes"], ""
+		}
 		entries, _ := os.ReadDir(w.scratch)
 		for _, entry := range entries {
 			_ = os.RemoveAll(filepath.Join(w.scratch, entry.Name()))

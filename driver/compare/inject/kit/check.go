@@ -52,6 +52,7 @@ func rehearse(t *testing.T, claim Claim, script func(*Scene)) map[string]string 
 	t.Chdir(Scratch)
 	t.Setenv("HOME", Scratch)
 	t.Setenv("GODEBUG", "asynctimerchan=0") // a module older than Go 1.23 has timers that the fake clock refuses
+	defer KeepEnvironment()()
 	for name, stream := range map[string]**os.File{"stdout": &os.Stdout, "stderr": &os.Stderr} {
 		file, err := os.Create(filepath.Join(logs, name))
 		if err != nil {
@@ -62,7 +63,7 @@ func rehearse(t *testing.T, claim Claim, script func(*Scene)) map[string]string 
 	}
 	defer log.SetOutput(log.Writer())
 	log.SetOutput(os.Stderr)
-	defer Set(&time.Local, time.UTC)()
+	defer SetLocal(time.UTC)()
 
 	done := make(chan map[string]string, 1)
 	s := &Scene{Shapes: claim.Types, Settle: synctest.Wait, Patience: time.Hour}
@@ -86,7 +87,7 @@ func rehearse(t *testing.T, claim Claim, script func(*Scene)) map[string]string 
 			text, _ := os.ReadFile(filepath.Join(logs, name))
 			facts[name] = Scrub(string(text))
 		}
-		facts["files"] = ListFiles(Scratch)
+		facts["files"], facts["file modes"] = ListFiles(Scratch)
 		return facts
 	case <-time.After(5 * time.Second):
 		if claim.Want["end"] == Blocks {

@@ -7,9 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strconv"
 	"strings"
@@ -201,31 +198,6 @@ func (s *Stream) HeddleText() string {
 		text += ", read " + strconv.Itoa(s.at)
 	}
 	return text + ")"
-}
-
-// MakeFile writes a file in the current folder.
-func MakeFile(name, text string) {
-	_ = os.MkdirAll(filepath.Dir(name), 0o777)
-	_ = os.WriteFile(name, []byte(text), 0o666)
-}
-
-// ListFiles describes all that is in a folder.
-func ListFiles(dir string) string {
-	var all []string
-	root := os.DirFS(dir)
-	_ = fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil || name == ".":
-		case entry.Type().IsRegular():
-			data, _ := fs.ReadFile(root, name)
-			all = append(all, name+" "+strconv.Quote(string(data)))
-		default:
-			target, _ := fs.ReadLink(root, name)
-			all = append(all, name+"/"+target)
-		}
-		return nil
-	})
-	return Scrub(strings.Join(all, ", "))
 }
 
 // lesser stands in for min, which many packages declare for themselves.

@@ -103,10 +103,10 @@ func (p *printer) standIn(v reflect.Value) bool {
 		}
 		p.put("context(")
 		if deadline, ok := x.Deadline(); ok {
-			p.put("until ", deadline.UTC().Format(time.RFC3339Nano), " ")
+			p.put("until ", deadline.UTC().Format(time.RFC3339Nano))
 		}
 		if err := x.Err(); err != nil {
-			p.put(err.Error())
+			p.put("<", err.Error(), ">")
 		}
 		if c := reflect.Indirect(v); c.Type().Name() == "valueCtx" {
 			for _, name := range []string{"key", "val", "Context"} {
@@ -138,6 +138,8 @@ func Scrub(text string) string {
 	}
 	heap := uint64(uintptr(unsafe.Pointer(unsafe.StringData(strings.Clone(text[:2])))))
 	code, data := uint64(reflect.ValueOf(strings.Clone).Pointer()), uint64(uintptr(unsafe.Pointer(&Scratch)))
+	const block = 1<<20 - 1 // the two versions differ a little in size, and must agree on what is an address
+	code, data = code&^block, data|block
 	return volatile().ReplaceAllStringFunc(text, func(match string) string {
 		switch match[0] {
 		case '.':

@@ -7,6 +7,7 @@
 package kit
 
 import (
+	"os"
 	"reflect"
 	"runtime"
 	"strconv"
@@ -39,6 +40,7 @@ type Scene struct {
 
 	watched   []variable
 	globals   []variable
+	environ   []string // when the call began
 	sentinels map[uintptr]string
 	drained   map[uintptr][]reflect.Value
 	mu        sync.Mutex // guards calls
@@ -115,7 +117,7 @@ func (s *Scene) Sentinel(name string, err error) {
 
 // Begin says that the call comes next.
 func (s *Scene) Begin() {
-	s.Begun = true
+	s.Begun, s.environ = true, os.Environ()
 	s.takeCalls()
 }
 
@@ -188,7 +190,7 @@ func (s *Scene) state(p *printer) {
 	for _, g := range s.globals {
 		s.Facts[g.name] = s.Inspect(g.value.Addr().Interface())
 	}
-	s.Facts["calls"] = s.takeCalls()
+	s.Facts["calls"], s.Facts["environment"] = s.takeCalls(), environmentSince(s.environ)
 	if s.Looked != nil {
 		s.Looked()
 	}

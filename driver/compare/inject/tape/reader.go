@@ -9,6 +9,7 @@ type Reader struct {
 	// Made lists the choices that have been asked for, if Keep is set.
 	Made []Choice
 	Keep bool
+	Used bool // some choice has been asked for
 
 	input Input
 	given map[Key]*Choice
@@ -37,7 +38,7 @@ func (t *Reader) choose(c Choice, draw func(*Rand, *Choice)) Choice {
 		draw(&r, &c)
 	}
 	c.Clamp()
-	if t.Keep {
+	if t.Used = true; t.Keep {
 		t.Made = append(t.Made, c)
 	}
 	return c

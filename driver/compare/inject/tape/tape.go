@@ -89,6 +89,7 @@ type Outcome struct {
 	Features []uint32 // coverage that this process had not seen: site<<3 | a class of count below 7
 	Forged   bool     // the input has private state that was filled in directly
 	Random   bool     // the call used math/rand
+	Chose    bool     // some choice was asked for, or a random number
 	Refused  string   // the first effect that was not carried out
 
 	Choices []Choice
@@ -137,3 +138,6 @@ const (
 	Varied   // observed, and sometimes part of the input
 	Injected // observed, and always part of the input
 )
+
+// Outside starts the name of a fact that sums up how a member of another package was called or set.
+const Outside = "outside "
