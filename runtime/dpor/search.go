@@ -61,7 +61,8 @@ func (x *Search) Pick(s *sched.Scheduler, moves []sched.Move) int {
 		}
 	}
 	x.keepAsleep(moves)
-	level, take := -1, -1
+	var take int
+	level := -1
 	if len(moves) > 1 && x.depth < x.replayed {
 		level = x.depth
 		take = x.replay(moves)

@@ -105,9 +105,10 @@ func Explore(l Launcher, s plan.Settings, target plan.Target, saved []*plan.Sche
 		}
 		return e.Elapsed + e.Budget/divisor
 	}
-	if s.Strategy == plan.Exhaustive {
+	switch s.Strategy {
+	case plan.Exhaustive:
 		e.walk(e.Budget)
-	} else if s.Strategy == plan.Mix {
+	case plan.Mix:
 		e.open(share)
 	}
 	if e.stateful && !e.isolated && s.Strategy != plan.Exhaustive {
