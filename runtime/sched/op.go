@@ -48,6 +48,9 @@ const (
 // Light reports whether operations of this kind can run on a lease. See [Scheduler.Lease].
 func (k Kind) Light() bool { return k <= Now }
 
+// OfSync reports whether operations of this kind are those of locks, sync.Once and sync.WaitGroup.
+func (k Kind) OfSync() bool { return Lock <= k && k <= Wait }
+
 func (k Kind) String() string {
 	return [...]string{
 		"read", "write", "read", "write", "read the clock", "run", "yield", "load", "length", "store", "signal", "wait for a signal", "signalled",

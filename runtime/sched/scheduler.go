@@ -70,6 +70,8 @@ type Scheduler struct {
 
 	// Lease is how many light operations Current may carry out before the strategy is asked again.
 	Lease int
+	// Stays is the same for operations of package sync that need not wait.
+	Stays int
 	// Hasty gives up early on goroutines that run on after the test.
 	Hasty bool
 
@@ -193,10 +195,17 @@ func (s *Scheduler) Proceed(t *Task) bool {
 	return true
 }
 
-// Release is Proceed for an unlock or a Done. Nothing is gained by stopping before those, unless another task
-// only tries the lock.
-func (s *Scheduler) Release(t *Task) bool {
-	if s.Lease <= 0 || !s.Glides || t.spin.isAnchor(t) {
+// Continue is Proceed for an operation of package sync. Nothing is gained by stopping before an unlock or a
+// Done, unless another task only tries the lock.
+func (s *Scheduler) Continue(t *Task) bool {
+	op := &t.Op
+	switch needs := op.Kind.Needs(); {
+	case !s.Running || op.Hidden || t.spin.isAnchor(t):
+		return false
+	case s.Glides && s.Lease > 0 && (op.Kind == Unlock || op.Kind == RUnlock || op.Delta < 0):
+	case s.Stays > 0 && op.Kind != WLock && (needs == 0 || s.World.State(op.Kind, op.Object)&needs != 0):
+		s.Stays--
+	default:
 		return false
 	}
 	s.settleStore()
@@ -222,7 +231,7 @@ func (s *Scheduler) Stop(t *Task) {
 // Next returns the goroutine to run. It returns nil if real time must pass first.
 func (s *Scheduler) Next() *Task {
 	s.settleStore()
-	s.Lease = 0
+	s.Lease, s.Stays = 0, 0
 	if t := s.second; t != nil {
 		s.second, s.Current = nil, t
 		return t

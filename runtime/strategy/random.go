@@ -18,11 +18,16 @@ func (r *Random) Begin(s *sched.Scheduler) {
 // Pick implements [sched.Strategy].
 func (r *Random) Pick(s *sched.Scheduler, moves []sched.Move) int {
 	r.lease(s)
+	// Whether the task stays at its next operations is drawn now, which spares listing the moves for them.
+	s.Stays = 0
+	for draws := r.Next(); s.Stays < 15 && int(draws&15) < r.stay; draws >>= 4 {
+		s.Stays++
+	}
 	if len(moves) == 1 {
 		return 0
 	}
 	start := r.Below(len(moves))
-	if r.stay > 0 && r.Below(16) < r.stay {
+	if r.stay > 0 && s.Current != nil && !s.Current.Op.Kind.OfSync() && r.Below(16) < r.stay {
 		for i := range moves {
 			if at := (start + i) % len(moves); moves[at].Has(s.Current) {
 				return at

@@ -165,7 +165,7 @@ func HeddleSync(kind heddlesched.Kind, object unsafe.Pointer, delta int) {
 	}
 	op := exploreDescribe(t, kind, object, 0, site)
 	op.Hidden, op.Delta = hidden, delta
-	if releases := kind == heddlesched.Unlock || kind == heddlesched.RUnlock || delta < 0; !releases || !exploreS.Release(t) {
+	if !exploreS.Continue(t) {
 		exploreStep()
 	}
 }
