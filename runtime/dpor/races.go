@@ -76,7 +76,7 @@ func (r *race) try() bool {
 		return r.reverse(sched.Key{Task: r.op.name, Case: sched.Park}, 0, 0)
 	case kind == sched.Comm:
 		return r.tryCases(own)
-	case kind == sched.WAcquire && r.events[r.i].sides[0].kind != sched.TryRLock:
+	case kind == sched.WAcquire && r.events[r.i].sides[0].kind == sched.RUnlock:
 		return false // it has waited for that reader
 	case kind == sched.Wait:
 		return r.tryWait(&own[0])

@@ -76,7 +76,7 @@ func (s *Scheduler) listCases(t *Task) {
 			s.matcher.add(t, int32(i), c)
 		}
 	}
-	if t.Op.Polls && !ready {
+	if t.mayPark = !t.Op.Polls && !ready; t.Op.Polls && !ready {
 		s.offer(t, Default)
 	}
 }
@@ -95,7 +95,7 @@ func (s *Scheduler) listExchanges() {
 		partners := 0
 		for i := m.heads[bucket(sender.channel)]; i != 0; i = m.receivers[i-1].next {
 			r := &m.receivers[i-1]
-			if r.channel != sender.channel || r.task == sender.task || r.task.Op.Polls && sender.task.Op.Polls {
+			if r.channel != sender.channel || r.task == sender.task || !r.task.mayPark && !sender.task.mayPark {
 				continue
 			}
 			if partners++; partners > maxPartners {

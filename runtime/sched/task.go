@@ -25,6 +25,7 @@ type Task struct {
 	Muted    int            // while positive, operations that need not wait are no steps
 	Internal bool           // its latest channel operation is the Go runtime's own
 
+	mayPark  bool   // at a select: it would wait, as one side of an exchange must
 	dormant  bool   // a ticker whose last tick has not been received
 	epoch    uint32 // the execution in which Index is valid
 	children uint32
