@@ -7,7 +7,7 @@ import "fmt"
 func Trace(all bool) Set {
 	return Set{"trace", []Hook{
 		{"runtime", "main", Before("gcenable"), fmt.Sprintf("heddleTraceStart(%v)", all)},
-		{"runtime", "g", LastField, "heddleDeepest uintptr; heddleLatest heddleReceiver; heddleWriter heddleWriter"},
+		{"runtime", "g", LastField, "heddleDeepest uintptr; heddleTraceLatest heddleTraceReceiver; heddleTraceCursor heddleTraceCursor"},
 		{"runtime", "mspan", LastField, "heddleSerials heddleSerialsPointer"},
 		{"runtime", "sweepLocked.sweep", Before("s.countAlloc"), "heddleTraceSweep(s)"},
 

@@ -41,13 +41,13 @@ func heddleTraceEnter(site *heddletrace.Site, receiver any) {
 		var object heddletrace.Object
 		var readable uintptr
 		fields := e.data
-		if latest := &gp.heddleLatest; latest.address == uintptr(fields) && latest.sweep == mheap_.sweepgen {
+		if latest := &gp.heddleTraceLatest; latest.address == uintptr(fields) && latest.sweep == mheap_.sweepgen {
 			object, readable = heddletrace.Object{Address: uint64(latest.address), Serial: latest.serial}, latest.readable
 		} else if fields != nil {
 			object, readable = heddleTraceIdentify(gp, fields)
 		}
 		if readable < point.Size {
-			fields, gp.heddleLatest = nil, heddleReceiver{}
+			fields, gp.heddleTraceLatest = nil, heddleTraceReceiver{}
 		}
 		if heddleTraceClock {
 			heddleTraceTime(gp)
@@ -75,7 +75,7 @@ func heddleTraceAt(site *heddletrace.Site, receiver any) (nothing struct{}) {
 	}
 	if !point.Off {
 		fields := e.data
-		if point.Size == 0 || uintptr(fields) != gp.heddleLatest.address && heddleTraceReadable(uintptr(fields)) < point.Size {
+		if point.Size == 0 || uintptr(fields) != gp.heddleTraceLatest.address && heddleTraceReadable(uintptr(fields)) < point.Size {
 			fields = nil
 		}
 		heddleTracer.Record(heddletrace.At, point, heddleTraceWriter(gp), heddleTracePanics(gp), heddletrace.Object{}, fields)
@@ -100,7 +100,7 @@ func heddleTraceExit(site *heddletrace.Site, receiver any) {
 	if heddleTraceClock {
 		heddleTraceTime(gp)
 	}
-	if point.Size == 0 || uintptr(fields) != gp.heddleLatest.address && heddleTraceReadable(uintptr(fields)) < point.Size {
+	if point.Size == 0 || uintptr(fields) != gp.heddleTraceLatest.address && heddleTraceReadable(uintptr(fields)) < point.Size {
 		fields = nil
 	}
 	heddleTracer.Record(heddletrace.Exit, point, heddleTraceWriter(gp), heddleTracePanics(gp), heddletrace.Object{}, fields)
@@ -129,9 +129,9 @@ func heddleTraceReturned(gp *g, depth uintptr) {
 	gp.heddleDeepest = depth
 }
 
-type heddleWriter = heddletrace.Writer
+type heddleTraceCursor = heddletrace.Writer
 
-func heddleTraceWriter(gp *g) *heddleWriter { return gp.heddleWriter.Of(uint32(gp.goid)) }
+func heddleTraceWriter(gp *g) *heddleTraceCursor { return gp.heddleTraceCursor.Of(uint32(gp.goid)) }
 
 func heddleTracePanics(gp *g) (n int) {
 	for p := gp._panic; p != nil && n < heddletrace.MaxPanics; p = p.link {

@@ -35,9 +35,9 @@ func heddleTraceSweep(s *mspan) {
 	}
 }
 
-// A heddleReceiver is a goroutine's latest receiver on the heap. Its memory stays mapped for ever, and no other
+// A heddleTraceReceiver is a goroutine's latest receiver on the heap. Its memory stays mapped for ever, and no other
 // object can have it before the next sweep.
-type heddleReceiver struct {
+type heddleTraceReceiver struct {
 	address, readable uintptr
 	serial, sweep     uint32
 }
@@ -68,7 +68,7 @@ func heddleTraceIdentify(gp *g, receiver unsafe.Pointer) (o heddletrace.Object, 
 	for o.Serial = serial.Load(); o.Serial == 0; o.Serial = serial.Load() {
 		serial.CompareAndSwap(0, heddleLastSerial.Add(1))
 	}
-	gp.heddleLatest = heddleReceiver{address, s.limit - address, o.Serial, mheap_.sweepgen}
+	gp.heddleTraceLatest = heddleTraceReceiver{address, s.limit - address, o.Serial, mheap_.sweepgen}
 	return o, s.limit - address
 }
 
