@@ -11,13 +11,15 @@ import (
 
 	"github.com/heddle/heddle/driver/evolve/source"
 	"github.com/heddle/heddle/driver/evolve/state"
+	"github.com/heddle/heddle/driver/git"
 	"github.com/heddle/heddle/driver/woven"
 )
 
 // A checkout is a commit on disk, outside the user's tree.
 type checkout struct {
 	root   string
-	job    woven.Job // the check's job, moved here
+	job    woven.Job       // the check's job, moved here
+	lent   map[string]bool // paths of files that are today's, and so prove nothing about the commit
 	remove func()
 }
 
@@ -42,7 +44,7 @@ func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, e
 		return nil, err
 	}
 	from, work := c.revisions.root, os.Getenv("GOWORK")
-	t := &checkout{root: filepath.Join(parent, role, filepath.Base(from)), job: c.job}
+	t := &checkout{root: filepath.Join(parent, role, filepath.Base(from)), job: c.job, lent: map[string]bool{}}
 	t.remove = func() {
 		_, _ = os.RemoveAll(filepath.Dir(t.root)), os.Setenv("GOWORK", work) // the next run tries again
 		unlock()
@@ -76,12 +78,12 @@ func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, e
 }
 
 // fill writes the commit's files, and lends it what a build needs and git does not have: ignored Go files,
-// which are usually generated, an ignored go.work, and submodules.
+// which are usually generated, and an ignored go.work.
 func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error {
 	if err := os.RemoveAll(filepath.Dir(t.root)); err != nil {
 		return err
 	}
-	if err := r.repo.Export(ctx, commit, t.root); err != nil {
+	if err := export(ctx, r.repo, commit, t.root); err != nil {
 		return err
 	}
 	ignored, err := r.repo.Ignored(ctx, "*.go", "*go.work", "*go.work.sum", ":(exclude,glob)**/vendor/**", ":(exclude,glob)**/.*/**")
@@ -103,14 +105,24 @@ func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error 
 		if err := os.WriteFile(to, text, 0o666); err != nil {
 			return err
 		}
-	}
-	if _, err := os.Stat(filepath.Join(t.root, ".gitmodules")); err == nil {
-		for _, name := range r.tracked {
-			from, to := filepath.Join(r.repo.Root, name), filepath.Join(t.root, name)
-			if inside, err := os.ReadDir(to); err == nil && len(inside) == 0 && os.Remove(to) == nil {
-				_ = os.Symlink(from, to) // otherwise the build says what it lacks
-			}
-		}
+		t.lent[to] = true
 	}
 	return nil
+}
+
+// export writes a commit's files, and those of its submodules at the commits to which it pins them.
+func export(ctx context.Context, repo *git.Repo, commit, dir string) error {
+	if err := repo.Export(ctx, commit, dir); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(dir, ".gitmodules")); err != nil {
+		return nil
+	}
+	pins, err := repo.Submodules(ctx, commit)
+	for name, pin := range pins {
+		if sub := repo.Submodule(name); sub != nil {
+			_ = export(ctx, sub, pin, filepath.Join(dir, name)) // a shallow one may lack the commit; then the build says so
+		}
+	}
+	return err
 }

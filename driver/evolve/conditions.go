@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 
 // conditions are all that a run depends on and git does not hold.
 type conditions struct {
-	Scope    string            `json:"scope,omitempty"` // the packages; empty for any
+	Scope    string            `json:"scope,omitempty"` // what was checked, and how closely; empty for any
 	Settings map[string]string `json:"settings"`
 	Specs    map[string]string `json:"specs"` // a digest of each that is enabled
 	Env      map[string]string `json:"env"`   // a digest of each value
@@ -55,7 +56,8 @@ func (c *check) conditions(ctx context.Context) (conditions, error) {
 		if group == "go's flags" {
 			args := c.job.Args.Without(outputFlags...).Without(neutralFlags...)
 			slices.SortStableFunc(args.Flags, func(a, b gotool.Flag) int { return strings.Compare(a.Name, b.Name) })
-			values = append(values, fmt.Sprint(args.Flags, args.Rest))
+			count, _ := c.job.Args.Value("count") // a run of no tests vouches for no other
+			values = append(values, fmt.Sprint(args.Flags, args.Rest, count == "0"))
 		}
 		now.Settings[group] = source.Digest(values...)
 	}
@@ -74,8 +76,9 @@ func (c *check) conditions(ctx context.Context) (conditions, error) {
 			now.Env[name] = source.Digest(string(c.store), pair)[:8]
 		}
 	}
-	now.Scope = source.Digest(c.revisions.folder(c.dir()), fmt.Sprint(c.job.Args.Packages, c.Shard))
-	return now, nil
+	dir, err := filepath.Abs(c.job.Args.Dir())
+	now.Scope = source.Digest(c.revisions.folder(dir), fmt.Sprint(c.job.Args.Packages, c.Shard, c.VMS, c.Closure, c.IncludeLibraries, c.IncludeNonAffected))
+	return now, err
 }
 
 // differs returns the reason why nothing that held under earlier conditions need hold now, or "".

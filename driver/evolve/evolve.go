@@ -134,7 +134,7 @@ func Test(ctx context.Context, job *woven.Job, o Options) (*report.Report, error
 		return nil, err
 	}
 	if o.NewSHA != "" {
-		r.Folder = c.revisions.folder(c.project.Root)
+		r.Folder, r.Commit = c.revisions.folder(c.project.Root), c.revisions.new
 	}
 	for _, line := range p.summary {
 		c.say("%s", line)

@@ -24,6 +24,8 @@ type revisions struct {
 	commit  string   // one that the new version equals in every file, if any
 	edits   bool     // the working tree has edits that are not committed
 	tracked []string // in the working tree
+
+	changed map[string][]string // the files in which the new version differs from a commit
 }
 
 // path returns the path on disk of a file of the new version.
@@ -44,7 +46,7 @@ func (c *check) findRevisions(ctx context.Context) (*revisions, error) {
 	if err != nil {
 		return nil, fmt.Errorf("a change is found with git: %w\nWithout git, heddle baseline tells old findings from new", err)
 	}
-	r := &revisions{repo: repo, root: repo.Root}
+	r := &revisions{repo: repo, root: repo.Root, changed: map[string][]string{}}
 	resolve := func(flag, revision string) (string, error) {
 		id, err := repo.Resolve(ctx, strings.TrimSpace(revision))
 		if err != nil && repo.Shallow(ctx) {
@@ -102,13 +104,20 @@ func (r *revisions) tracks(name string) bool {
 
 // changedFiles returns the files in which the new version differs from a commit, without the command's reports.
 func (c *check) changedFiles(ctx context.Context, r *revisions, commit string) ([]string, error) {
-	files, err := r.repo.Changed(ctx, commit, r.new)
-	return slices.DeleteFunc(files, func(name string) bool {
+	if files, ok := r.changed[commit]; ok {
+		return files, nil
+	}
+	files, err := r.repo.Changed(ctx, commit, cmp.Or(r.commit, r.new)) // two commits are quicker to compare
+	if err != nil {
+		return nil, err
+	}
+	r.changed[commit] = slices.DeleteFunc(files, func(name string) bool {
 		return slices.ContainsFunc(c.Outputs, func(output string) bool {
 			output, err := filepath.Abs(output)
 			return err == nil && output == r.path(name)
 		})
-	}), err
+	})
+	return r.changed[commit], nil
 }
 
 // findDefault makes the baseline the merge base with the default branch or, on that branch, the latest commit

@@ -12,9 +12,7 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/driver/evolve/impact"
-	"github.com/heddle/heddle/driver/evolve/source"
 	"github.com/heddle/heddle/driver/evolve/state"
-	"github.com/heddle/heddle/driver/git"
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/runtime/options"
@@ -47,76 +45,6 @@ func (r reads) records() map[string]func(gotool.Event, []byte) (string, error) {
 			return "", err
 		},
 	}
-}
-
-func (c *check) dir() string {
-	dir, _ := filepath.Abs(c.job.Args.Dir()) // finding the project has done this without an error
-	return dir
-}
-
-// change returns what has changed. If that is everything, it also says why.
-func (c *check) change(ctx context.Context) (_ impact.Change, why string, err error) {
-	everything, r := impact.Change{All: true}, c.revisions
-	stored, err := state.Load[rpsState](c.store, rpsFile)
-	if err != nil {
-		return everything, "", err
-	}
-	if r.old == "" {
-		return everything, "there is no earlier commit to compare with", nil
-	} else if _, ok := c.job.Args.Value("overlay"); ok {
-		return everything, "-overlay replaces files", nil
-	}
-	change := impact.Change{Files: map[string][]byte{}}
-	if change.Env, why = c.now.nearest(stored.Passed); why != "" {
-		return everything, why + " since the last run", nil
-	}
-	for _, p := range c.listing.Roots {
-		if slices.ContainsFunc(stored.Reads[p.ImportPath], func(name string) bool { return slices.Contains(change.Env, name) }) {
-			change.Tests = append(change.Tests, p.ImportPath)
-		}
-	}
-	names, err := c.changedFiles(ctx, r, r.old)
-	if err != nil {
-		return everything, "", err
-	}
-	global, err := c.affectsAll()
-	if err != nil {
-		return everything, "", err
-	}
-	old, err := r.repo.Read(ctx, r.old, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Ext(name) != ".go" && !global(name) }))
-	if err != nil {
-		return everything, "", err
-	}
-	for _, name := range names {
-		if !global(name) {
-			change.Files[r.path(name)] = old[name]
-		} else if text, _ := os.ReadFile(r.path(name)); !sameMeaning(name, old[name], text) { // it may be gone
-			return everything, name + " has changed", nil
-		}
-	}
-	for _, file := range c.listing.LocalFiles() {
-		if _, changed := change.Files[file]; !changed && r.new == git.WorkingTree && !r.tracks(r.folder(file)) {
-			change.Files[file] = nil // git cannot say what it was, so all of it is new
-		}
-	}
-	return change, "", nil
-}
-
-// affectsAll returns a test for the files on which every package depends.
-func (c *check) affectsAll() (func(name string) bool, error) {
-	folders, err := c.project.Folders()
-	files := append(c.listing.ModFiles(), filepath.Join(c.project.Root, "go.work"))
-	vendor := filepath.Join(c.project.Root, "vendor") + string(filepath.Separator)
-	return func(name string) bool {
-		file := c.revisions.path(name)
-		return slices.Contains(files, file) || strings.HasPrefix(file, vendor) ||
-			slices.Contains(folders, filepath.Dir(file)) && slices.Contains([]string{".spec", ".toml", ".json"}, strings.ToLower(path.Ext(name)))
-	}, err
-}
-
-// sameMeaning reports whether two versions of a file differ only in comments and layout.
-func sameMeaning(name string, a, b []byte) bool {
-	return slices.Contains([]string{".mod", ".work", ".spec"}, path.Ext(name)) && source.Scan(a).Digest() == source.Scan(b).Digest()
 }
 
 func (c *check) analyse(change impact.Change) *impact.Impact {

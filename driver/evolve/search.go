@@ -30,7 +30,9 @@ type search struct {
 	old     woven.Job // in the baseline's checkout
 	oldRoot string    // the project's, there
 	oldTree *baseline.Tree
-	broken  bool // part of the baseline could not be run
+	lent    map[string]bool // see checkout
+	ran     []string        // packages of the baseline whose tests have all been tried
+	broken  bool            // part of the baseline could not be run
 }
 
 // settle marks as old the open findings that the baseline is known to have.
@@ -54,7 +56,7 @@ func (s *search) run(ctx context.Context) error {
 	}
 	defer t.remove()
 	s.old, s.oldRoot = t.job, filepath.Join(t.root, s.revisions.folder(s.project.Root))
-	s.oldTree = baseline.NewTree(s.oldRoot)
+	s.oldTree, s.lent = baseline.NewTree(s.oldRoot), t.lent
 	homes, err := s.dropImpossible(ctx)
 	if err != nil || len(s.open) == 0 {
 		return err
@@ -86,10 +88,15 @@ func (s *search) dropImpossible(ctx context.Context) (map[*report.Finding]string
 	s.open = slices.DeleteFunc(s.open, func(f *report.Finding) bool {
 		file := s.oldTree.Resolve([]baseline.Entry{s.tree.Describe(f)}, folders)[0].File
 		homes[f] = filepath.Join(s.oldRoot, path.Dir(file))
-		return file == ""
+		if s.isLent(file) {
+			s.say("the finding at %s:%d counts as new, because git ignores that file; heddle baseline can record it", f.File, f.Line)
+		}
+		return file == "" || s.isLent(file)
 	})
 	return homes, nil
 }
+
+func (s *search) isLent(file string) bool { return s.lent[filepath.Join(s.oldRoot, file)] }
 
 func (s *search) runTests(ctx context.Context, homes map[*report.Finding]string) error {
 	s.old.Stdin, s.old.Stdout, s.old.Stderr = nil, io.Discard, io.Discard
@@ -140,9 +147,10 @@ func (s *search) openTests() string {
 func (s *search) test(ctx context.Context, where func(*report.Finding) []*impact.Package, pattern string) error {
 	var packages, names []string
 	for _, f := range s.open {
+		names = append(names, f.Spec)
 		for _, p := range where(f) {
-			if p.HasTests() && !slices.Contains(s.known.Searched[p.ImportPath], f.Spec) {
-				packages, names = append(packages, p.ImportPath), append(names, f.Spec)
+			if p.HasTests() && !slices.Contains(s.known.Searched[p.ImportPath], f.Spec) && !slices.Contains(s.ran, p.ImportPath) {
+				packages = append(packages, p.ImportPath)
 			}
 		}
 	}
@@ -157,16 +165,19 @@ func (s *search) test(ctx context.Context, where func(*report.Finding) []*impact
 	}
 	if pattern != "" {
 		job.Args = job.Args.With("run", pattern)
+	} else {
+		s.ran = append(s.ran, packages...)
 	}
 	s.say("running %s of the baseline, to tell old findings from new", report.Plural(len(packages), "package"))
 	run := job.NewTestRun()
 	if err := job.Test(ctx, run); err != nil {
 		return err
 	}
-	s.known.see(s.oldTree, run.Report.Findings)
+	s.known.see(s.oldTree, slices.DeleteFunc(run.Report.Findings, func(f report.Finding) bool { return s.isLent(f.File) }))
 	s.broken = s.broken || run.Report.Summary.Unchecked > 0
 	for _, o := range run.Report.Outcomes {
-		if o.Test == "" && o.Result != report.Unchecked && pattern == "" && ctx.Err() == nil {
+		// A package that failed may have stopped early, and is tried again next time.
+		if o.Test == "" && o.Result == report.Passed && pattern == "" && ctx.Err() == nil {
 			s.known.searched(o.Package, names)
 		}
 	}

@@ -110,7 +110,7 @@ func (c *check) classify(ctx context.Context, findings []report.Finding) error {
 			f.New, open = new(true), append(open, f)
 		}
 	}
-	if c.revisions.old == "" {
+	if c.revisions.old == "" || len(open) == 0 {
 		return nil
 	}
 	known, err := c.recall(ctx, c.revisions.old)

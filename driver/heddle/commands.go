@@ -61,7 +61,10 @@ func reportFlag() cli.Flag {
 // reportFiles returns the files of reportFlag, once it is sure that they can be written.
 func reportFiles(c *cli.Context) (report.Files, error) {
 	files := report.Files(c.StringSlice("report"))
-	return files, files.Check()
+	if err := files.Check(); err != nil || c.String("shard") == "" {
+		return files, err
+	}
+	return files, files.Remove()
 }
 
 // conclude ends a checking command: it writes the reports, prints the summary and sets the exit code.

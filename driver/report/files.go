@@ -2,8 +2,10 @@ package report
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -29,6 +31,16 @@ func (files Files) Check() error {
 			return fmt.Errorf("--report %s: the name must end in %s", name, strings.Join(slices.Sorted(maps.Keys(formats)), " or "))
 		}
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return fmt.Errorf("--report %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// Remove removes what an earlier run wrote. Otherwise that would stand in for a shard which stops early.
+func (files Files) Remove() error {
+	for _, name := range files {
+		if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("--report %s: %w", name, err)
 		}
 	}

@@ -67,6 +67,9 @@ func TestTextStaysText(t *testing.T) {
 	if page := written(t, ".html", sample()); bytes.Contains(page, []byte("<script>")) || !bytes.Contains(page, []byte("&lt;script&gt;")) {
 		t.Errorf("%s", page)
 	}
+	if got := sarifMessage("[a](1) {0}").Text; got != `\[a\](1) {{0}}` {
+		t.Errorf("SARIF has %s", got)
+	}
 	var out strings.Builder
 	writeAnnotations(&out, sample())
 	if got := out.String(); strings.Count(got, "\n") != 1 || !strings.HasPrefix(got, "::error file=svc/p/a b%2Cc.go,line=7,title=a.B::") || !strings.Contains(got, "100%25%0A") {
@@ -94,6 +97,9 @@ func TestMerge(t *testing.T) {
 		if _, err := Merge(names); err == nil || !strings.Contains(err.Error(), missing) {
 			t.Errorf("without %s: %v", missing, err)
 		}
+	}
+	if err := checkShards([]*Report{{Shard: Shard{1, 2}, Commit: "today"}, {Shard: Shard{2, 2}, Commit: "yesterday"}}); err == nil {
+		t.Error("shards of two commits were merged")
 	}
 	whole, err := Merge([]string{one, two, part("b", "package", 0, 0)})
 	if err != nil {

@@ -1,17 +1,20 @@
 package report
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/heddle/heddle/driver/evolve/baseline"
+	"github.com/heddle/heddle/driver/git"
 	"github.com/heddle/heddle/driver/project"
 )
 
-// Locate ties the report to the project around dir: it notes the project's folder within its repository, and
-// gives a fingerprint to each finding that has none. [Files.Write] does so for the current folder by default.
+// Locate ties the report to the project around dir: it notes the project's folder within its repository and a
+// shard's commit, and gives a fingerprint to each finding that has none. [Files.Write] does so
+// for the current folder by default.
 func (r *Report) Locate(dir string) error {
 	proj, err := project.Find(dir)
 	if err != nil {
@@ -21,7 +24,9 @@ func (r *Report) Locate(dir string) error {
 	for top := proj.Root; top != filepath.Dir(top); top = filepath.Dir(top) {
 		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
 			rel, _ := filepath.Rel(top, proj.Root) // top is above the root
-			r.Folder = filepath.ToSlash(rel)
+			if r.Folder = filepath.ToSlash(rel); r.Shard.Count > 1 {
+				r.Commit, _ = (&git.Repo{Root: top}).Resolve(context.Background(), "HEAD") // there may be no commit, or no git
+			}
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -51,20 +52,23 @@ func Merge(names []string) (*Report, error) {
 	return whole, nil
 }
 
-// checkShards returns an error unless, in each piece of work that was divided, all shards came equally often.
-// They come more than once from a matrix that has other dimensions too.
+// checkShards returns an error unless, in each piece of work that was divided, all shards came from one
+// commit, and equally often. They come more than once from a matrix that has other dimensions too.
 func checkShards(parts []*Report) error {
 	type work struct {
 		command, folder, unit string
 		count                 int
 	}
 	seen := map[work]map[int]int{}
-	most := map[work]int{}
+	most, commits := map[work]int{}, map[work]string{}
 	var order []work
 	for _, p := range parts {
 		w := work{p.Command, p.Folder, p.Summary.Unit, p.Shard.Count}
 		if seen[w] == nil {
 			seen[w], order = map[int]int{}, append(order, w)
+		}
+		if commits[w] = cmp.Or(commits[w], p.Commit); w.count > 1 && p.Commit != "" && p.Commit != commits[w] {
+			return fmt.Errorf("shard %s ran at commit %.10s and another at %.10s, so one report is left from an earlier run", p.Shard, p.Commit, commits[w])
 		}
 		seen[w][p.Shard.Index]++
 		most[w] = max(most[w], seen[w][p.Shard.Index])

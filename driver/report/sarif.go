@@ -120,7 +120,7 @@ func (r *Report) sarifLocation(step record.Step) (l sarifLocation) {
 	return l
 }
 
-// sarifMessage escapes the brackets in which SARIF writes links.
+// sarifMessage escapes the brackets in which SARIF writes links, and the braces of its placeholders.
 func sarifMessage(text string) sarifText {
-	return sarifText{strings.NewReplacer("[", `\[`, "]", `\]`).Replace(text)}
+	return sarifText{strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(text)}
 }

@@ -101,9 +101,8 @@ func Analyse(q Query) *Impact {
 	a.readOutlines(near)
 	libraries := slices.DeleteFunc(slices.Collect(maps.Keys(near)), func(p *Package) bool { return p.Standard })
 	a.load(libraries)
-	a.link(slices.DeleteFunc(libraries, func(p *Package) bool {
-		return !p.local() && !slices.ContainsFunc(q.Listing.imports(p), (*Package).local)
-	}))
+	users := q.Listing.above((*Package).local)
+	a.link(slices.DeleteFunc(libraries, func(p *Package) bool { return !users[p] }))
 
 	changed := slices.Collect(maps.Keys(a.changed))
 	impact := &Impact{Packages: map[string]bool{}}
@@ -119,6 +118,9 @@ func Analyse(q Query) *Impact {
 	}
 	for n := range a.changed {
 		changed = append(changed, a.changedBy(n, true)...)
+	}
+	for n := range a.noLongerCalled() {
+		changed = append(changed, a.changedBy(n, false)...)
 	}
 	ps3 := a.dependents(changed, true)
 	tests := a.affectedTests(changed, impact)
@@ -143,6 +145,22 @@ func Analyse(q Query) *Impact {
 		}
 	}
 	return impact
+}
+
+// noLongerCalled returns the user's code that only the old versions of the changed declarations lead to.
+// A test may have relied on what it assigned.
+func (a *analysis) noLongerCalled() set[*node] {
+	local := func(n *node) bool { return n.in.pkg.local() }
+	before := set[*node]{}
+	for n := range a.changed {
+		if n.gone {
+			for _, m := range a.needs(n) {
+				before[m] = true
+			}
+		}
+	}
+	now := a.dependencies(a.changed, local)
+	return only(a.dependencies(only(before, local), local), func(n *node) bool { return !now[n] })
 }
 
 func anywhere(*node) bool { return true }

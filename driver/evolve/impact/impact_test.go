@@ -180,6 +180,40 @@ func TestTestsThatShareAVariableRunTogether(t *testing.T) {
 	}
 }
 
+func TestTestRunsWhenAnotherNoLongerSetsItsVariable(t *testing.T) {
+	m := newModule(t)
+	const file = "app/app_test.go"
+	m.files[file] = strings.Replace(m.files[file], "_ = lib.Map", "lib.SetLimit(1); _ = lib.Map", 1)
+	got := m.analyse(t, PS1, nil, []edit{{file, "lib.SetLimit(1); ", ""}})
+	if slices.Contains(got.Idle, "TestCount") || !slices.Contains(got.Idle, "TestPeek") {
+		t.Errorf("the idle tests are %s", got.Idle)
+	}
+}
+
+func TestMovedDirectiveIsAChange(t *testing.T) {
+	digest := func(body string) string {
+		return summarise("x.go", []byte("package p\nfunc f() {\n"+body+"\n}"), new(Listing), true).Decls[0].Digest
+	}
+	first := digest("a() //heddle:ignore x.Y why\nb()")
+	if first == digest("a()\nb() //heddle:ignore x.Y why") {
+		t.Error("moving it to another statement changed nothing")
+	}
+	if first != digest("\n// words\na( )   //heddle:ignore x.Y why\n\nb()") {
+		t.Error("the layout counts")
+	}
+}
+
+func TestGoCommandNamedElsewhere(t *testing.T) {
+	m := newModule(t)
+	m.write(t, "e2e/e2e_test.go", `package e2e
+import ("os/exec"; "testing")
+const tool = "go"
+func TestBuild(t *testing.T) { exec.Command(tool, "build", "example.com/m/lib").Run() }`)
+	if got := m.analyse(t, PS1, nil, []edit{{"lib/lib.go", "return 0", "return 1"}}).packages(); got != "e2e lib" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzSummarise(f *testing.F) {
 	f.Add("package p\nimport \"C\"\nconst (a = iota; b)\n//go:linkname f x.y\nfunc (t *T[K]) f() { x.y[0]++ } // end")
 	f.Add("package\nfunc () (")

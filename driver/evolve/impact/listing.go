@@ -20,6 +20,8 @@ type Package struct {
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles, IgnoredGoFiles []string
 	Imports, TestImports, XTestImports                           []string
 	EmbedPatterns, TestEmbedPatterns, XTestEmbedPatterns         []string
+	EmbedFiles, TestEmbedFiles, XTestEmbedFiles                  []string
+	CFiles, CXXFiles, HFiles, SFiles, SysoFiles                  []string
 }
 
 type module struct {
@@ -29,7 +31,8 @@ type module struct {
 }
 
 const fields = "-json=ImportPath,Name,Dir,ForTest,Standard,DepOnly,Module,Error,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,IgnoredGoFiles," +
-	"Imports,TestImports,XTestImports,EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns"
+	"Imports,TestImports,XTestImports,EmbedPatterns,TestEmbedPatterns,XTestEmbedPatterns," +
+	"EmbedFiles,TestEmbedFiles,XTestEmbedFiles,CFiles,CXXFiles,HFiles,SFiles,SysoFiles"
 
 // HasTests reports whether the package has test files.
 func (p *Package) HasTests() bool { return len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 }
@@ -124,8 +127,8 @@ func (l *Listing) linked(packages ...*Package) set[*Package] {
 	return closure(start, l.imports)
 }
 
-// linking returns the roots whose test binaries hold a package that is wanted.
-func (l *Listing) linking(wanted func(*Package) bool) []*Package {
+// above returns the packages that are wanted, and all that import them in any way.
+func (l *Listing) above(wanted func(*Package) bool) set[*Package] {
 	var start []*Package
 	importers := map[*Package][]*Package{}
 	for _, p := range l.packages {
@@ -136,7 +139,12 @@ func (l *Listing) linking(wanted func(*Package) bool) []*Package {
 			importers[q] = append(importers[q], p)
 		}
 	}
-	above := closure(start, func(p *Package) []*Package { return importers[p] })
+	return closure(start, func(p *Package) []*Package { return importers[p] })
+}
+
+// linking returns the roots whose test binaries hold a package that is wanted.
+func (l *Listing) linking(wanted func(*Package) bool) []*Package {
+	above := l.above(wanted)
 	return slices.DeleteFunc(slices.Clone(l.Roots), func(p *Package) bool {
 		return !above[p] && !slices.ContainsFunc(l.lookup(slices.Concat(p.TestImports, p.XTestImports)), func(q *Package) bool { return above[q] })
 	})
@@ -162,11 +170,11 @@ func (l *Listing) Builds(file string) bool {
 	return err != nil
 }
 
-// LocalFiles returns the paths of the Go files of the packages that are edited in place.
+// LocalFiles returns the paths of all files that are built into the packages that are edited in place.
 func (l *Listing) LocalFiles() (paths []string) {
 	for _, p := range l.packages {
 		if p.local() {
-			for _, name := range p.files() {
+			for _, name := range slices.Concat(p.files(), p.EmbedFiles, p.TestEmbedFiles, p.XTestEmbedFiles, p.CFiles, p.CXXFiles, p.HFiles, p.SFiles, p.SysoFiles) {
 				paths = append(paths, filepath.Join(p.Dir, name))
 			}
 		}

@@ -14,7 +14,7 @@ func (s *summariser) mentions(d *decl, part ast.Node) {
 	note := func(list *[]ref, exprs ...ast.Expr) {
 		for _, e := range exprs {
 			if r, ok := s.base(e); ok {
-				*list = append(*list, r)
+				*list = append(*list, s.meanings(r)...)
 			}
 		}
 	}
@@ -23,10 +23,7 @@ func (s *summariser) mentions(d *decl, part ast.Node) {
 		switch n := n.(type) {
 		case *ast.Ident:
 			if r, ok := s.resolve(n); ok {
-				d.Refs = append(d.Refs, r)
-				for _, path := range s.dots {
-					d.Refs = append(d.Refs, ref{path, r.Name})
-				}
+				d.Refs = append(d.Refs, s.meanings(r)...)
 			}
 		case *ast.SelectorExpr:
 			if r, ok := s.resolve(n); ok {
@@ -40,6 +37,7 @@ func (s *summariser) mentions(d *decl, part ast.Node) {
 			s.literal(d, n)
 		case *ast.AssignStmt:
 			note(&d.Assigns, n.Lhs...)
+			note(&d.Handles, n.Rhs...) // the copy may be a map or a pointer
 		case *ast.IncDecStmt:
 			note(&d.Assigns, n.X)
 		case *ast.SendStmt:
@@ -57,6 +55,17 @@ func (s *summariser) mentions(d *decl, part ast.Node) {
 		return true
 	}
 	ast.Inspect(part, visit)
+}
+
+// meanings returns a name, and what else it may stand for through an import with a dot.
+func (s *summariser) meanings(r ref) []ref {
+	all := []ref{r}
+	if r.Path == "" {
+		for _, path := range s.dots {
+			all = append(all, ref{path, r.Name})
+		}
+	}
+	return all
 }
 
 // resolve returns the top-level name that an expression is, if it is one.

@@ -19,7 +19,7 @@ import (
 )
 
 // summaryFormat changes whenever a summary or an outline would.
-const summaryFormat = "1"
+const summaryFormat = "2"
 
 // An outline is what a package means to those around it.
 type outline struct {

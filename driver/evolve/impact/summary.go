@@ -55,7 +55,7 @@ type decl struct {
 	Refs     []ref
 	Selects  []string // fields and methods, of whatever type
 	Assigns  []ref
-	Handles  []ref // it calls their methods or passes them on, which may change them too
+	Handles  []ref // it calls their methods, copies them or passes them on, which may change them too
 	Literals []string
 }
 
@@ -289,6 +289,11 @@ func (s *summariser) add(d decl, n ast.Node, from token.Pos, rest string) {
 	d.Selects, d.Literals = slices.Compact(slices.Sorted(slices.Values(d.Selects))), slices.Compact(slices.Sorted(slices.Values(d.Literals)))
 	if s.tokens != nil {
 		parts := append(directives, s.context, rest, s.tokens.Of(s.syntax, n).Digest())
+		for _, group := range s.comments(n.Pos(), n.End()) {
+			if len(s.directives(group.Pos(), group.End())) > 0 { // it speaks of the statement where it stands
+				parts = append(parts, strconv.Itoa(len(s.tokens.Between(s.syntax, n.Pos(), group.Pos()))))
+			}
+		}
 		for _, r := range d.Refs {
 			parts = append(parts, r.Path)
 		}

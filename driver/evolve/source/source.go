@@ -51,10 +51,15 @@ func Scan(text []byte) Tokens {
 
 // Of returns the tokens of a node of the file that they were scanned from.
 func (t Tokens) Of(file *ast.File, node ast.Node) Tokens {
+	return t.Between(file, node.Pos(), node.End())
+}
+
+// Between returns the tokens that start in a range of the file that they were scanned from.
+func (t Tokens) Between(file *ast.File, from, to token.Pos) Tokens {
 	at := func(pos token.Pos) int {
 		return sort.Search(len(t), func(i int) bool { return t[i].Offset >= int(pos-file.FileStart) })
 	}
-	return t[at(node.Pos()):max(at(node.Pos()), at(node.End()))]
+	return t[at(from):max(at(from), at(to))]
 }
 
 // Digest returns a short hash of the tokens.
