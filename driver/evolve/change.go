@@ -2,6 +2,7 @@ package evolve
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -61,12 +62,67 @@ func (c *check) change(ctx context.Context) (_ impact.Change, why string, err er
 			return everything, name + " has changed", nil
 		}
 	}
+	if r.new == git.WorkingTree {
+		c.addUntracked(change.Files)
+	}
+	return change, "", r.addLinks(ctx, change.Files)
+}
+
+// addUntracked adds the inputs of which git cannot say what they were, so that all of them is new. Of a
+// package's test data, one such file is enough.
+func (c *check) addUntracked(changed map[string][]byte) {
+	r := c.revisions
+	add := func(file string) bool {
+		_, known := changed[file]
+		untracked := !r.tracks(r.folder(file))
+		if untracked && !known {
+			changed[file] = nil
+		}
+		return untracked
+	}
 	for _, file := range c.listing.LocalFiles() {
-		if _, changed := change.Files[file]; !changed && r.new == git.WorkingTree && !r.tracks(r.folder(file)) {
-			change.Files[file] = nil // git cannot say what it was, so all of it is new
+		add(file)
+	}
+	for _, p := range c.listing.Roots {
+		if p.HasTests() {
+			_ = filepath.WalkDir(filepath.Join(p.Dir, "testdata"), func(file string, d fs.DirEntry, err error) error {
+				switch {
+				case err != nil: // most packages have none
+				case d.IsDir() && r.tracks(r.folder(file)): // a submodule
+					return fs.SkipDir
+				case !d.IsDir() && add(file):
+					return fs.SkipAll
+				}
+				return nil
+			})
 		}
 	}
-	return change, "", nil
+}
+
+// addLinks adds the other names that symbolic links give to changed files.
+func (r *revisions) addLinks(ctx context.Context, changed map[string][]byte) error {
+	links, err := r.repo.Links(ctx)
+	if err != nil || len(links) == 0 {
+		return err
+	}
+	root, err := filepath.EvalSymlinks(r.root)
+	if err != nil {
+		return err
+	}
+	files := maps.Clone(changed)
+	for _, link := range links {
+		target, err := filepath.EvalSymlinks(r.path(link))
+		if err != nil { // the change may have removed it
+			next, _ := os.Readlink(r.path(link))
+			target = filepath.Join(root, path.Dir(link), next)
+		}
+		for file, old := range files {
+			if rest, err := filepath.Rel(target, filepath.Join(root, r.folder(file))); err == nil && filepath.IsLocal(rest) {
+				changed[filepath.Join(r.path(link), rest)] = old
+			}
+		}
+	}
+	return nil
 }
 
 // affectsAll returns a test for the files on which every package depends.

@@ -2,6 +2,8 @@ package evolve
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,8 +79,8 @@ func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, e
 	return t, nil
 }
 
-// fill writes the commit's files, and lends it what a build needs and git does not have: ignored Go files,
-// which are usually generated, and an ignored go.work.
+// fill writes the commit's files, and lends it what its tests need and git does not have: ignored Go files,
+// which are usually generated, ignored test data, and an ignored go.work.
 func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error {
 	if err := os.RemoveAll(filepath.Dir(t.root)); err != nil {
 		return err
@@ -86,7 +88,7 @@ func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error 
 	if err := export(ctx, r.repo, commit, t.root); err != nil {
 		return err
 	}
-	ignored, err := r.repo.Ignored(ctx, "*.go", "*go.work", "*go.work.sum", ":(exclude,glob)**/vendor/**", ":(exclude,glob)**/.*/**")
+	ignored, err := r.repo.Ignored(ctx, "*.go", "*go.work", "*go.work.sum", ":(glob)**/testdata/**", ":(exclude,glob)**/vendor/**", ":(exclude,glob)**/.*/**")
 	if err != nil {
 		return err
 	}
@@ -95,19 +97,34 @@ func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error 
 		if _, err := os.Lstat(to); err == nil {
 			continue
 		}
-		text, err := os.ReadFile(filepath.Join(r.repo.Root, name))
-		if err != nil {
-			continue // a link that leads nowhere
-		}
-		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(to, text, 0o666); err != nil {
+		if err := lend(filepath.Join(r.repo.Root, name), to); err != nil {
 			return err
 		}
 		t.lent[to] = true
 	}
 	return nil
+}
+
+// lend copies a file, since the baseline's tests might write to the user's own through a link.
+func lend(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil // such as a link that leads nowhere
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
 }
 
 // export writes a commit's files, and those of its submodules at the commits to which it pins them.

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/driver/evolve/impact"
+	"github.com/heddle/heddle/driver/evolve/source"
 	"github.com/heddle/heddle/driver/evolve/state"
 	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/driver/report"
@@ -130,6 +131,9 @@ func Test(ctx context.Context, job *woven.Job, o Options) (*report.Report, error
 	}
 	p.account(r)
 	r.Command, r.Shard = "test", o.Shard
+	if o.Shard.Count > 1 {
+		r.Work = source.Digest(paths(c.listing.Roots)...)
+	}
 	if err := r.Locate(c.project.Root); err != nil {
 		return nil, err
 	}
@@ -156,6 +160,11 @@ func (c *check) runPhase(ctx context.Context, run *woven.TestRun, p *plan, ph ph
 	}
 	if err := job.Test(ctx, run); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(run.Report.Findings, func(f report.Finding) bool { return f.Old() }) {
+		if err := c.checkOrigins(run.Report.Findings); err != nil {
+			return err
+		}
 	}
 	if c.VMS && ctx.Err() == nil {
 		if err := c.classify(ctx, run.Report.Findings); err != nil {
@@ -216,6 +225,8 @@ func printImpact(ctx context.Context, job *woven.Job, o Options, lines func(*imp
 	if change.All {
 		c.say("everything is affected: %s", why)
 		found.Specs = c.enabled
+	} else {
+		c.say("%s", compared(c.revisions.name, found, len(c.enabled)))
 	}
 	for _, line := range lines(found) {
 		if _, err := io.WriteString(job.Stdout, line+"\n"); err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/heddle/heddle/driver/evolve/impact"
+	"github.com/heddle/heddle/driver/evolve/state"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/woven"
 	"github.com/heddle/heddle/runtime/options"
@@ -30,6 +31,14 @@ func (c *check) plan(ctx context.Context) (p *plan, err error) {
 	p = &plan{job: c.job, specs: c.enabled, listed: c.RPS || c.Shard.Count > 1, reads: reads{}}
 	if c.VMS {
 		p.job.Options = p.job.Options.With(options.Tolerate, "1")
+		if _, err := state.Load[vmsState](c.store, vmsFile); err != nil { // better said before the tests than after
+			return nil, err
+		}
+		if c.revisions.old != "" {
+			p.summary = []string{"compared with " + c.revisions.name}
+		} else if !c.RPS {
+			p.summary = []string{"all findings are new, because there is no earlier commit to compare with"}
+		}
 	}
 	if !p.listed {
 		return p, nil

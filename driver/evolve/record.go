@@ -134,6 +134,21 @@ func (p *plan) wholePackages(r *report.Report) map[string]bool {
 	return passed
 }
 
+// checkOrigins takes back the excuse of findings that heddle/baseline.json has only for objects from elsewhere.
+// A woven program compares just the statements.
+func (c *check) checkOrigins(findings []report.Finding) error {
+	entries, err := baseline.Load(c.project)
+	places := baseline.NewTree(c.project.Root).Resolve(entries, baseline.Folders(findings))
+	for i := range findings {
+		f := &findings[i]
+		if slices.ContainsFunc(places, func(p baseline.Place) bool { return p.Holds(f) }) &&
+			!slices.ContainsFunc(places, func(p baseline.Place) bool { return p.Covers(f) }) {
+			f.New = nil
+		}
+	}
+	return err
+}
+
 // reportStale names the entries of the baseline that no longer stand for a finding. Where there is a baseline,
 // it also marks the findings that it lacks as new.
 func (c *check) reportStale(ctx context.Context, r *report.Report, p *plan) error {

@@ -76,7 +76,7 @@ func (c *check) findRevisions(ctx context.Context) (*revisions, error) {
 			return nil, err
 		}
 	}
-	if c.LastSHA != "" {
+	if c.LastSHA != "" && strings.Trim(c.LastSHA, "0") != "" { // CI systems write zeros for "before the first push"
 		r.name = c.LastSHA
 		r.old, err = resolve("--last-sha", c.LastSHA)
 	} else if head != "" {
@@ -86,8 +86,10 @@ func (c *check) findRevisions(ctx context.Context) (*revisions, error) {
 }
 
 // edited reports whether any of the files that differ from a commit was changed by its author. An untracked
-// file that is not source may be what an earlier run wrote, and must not move the baseline of a retry.
+// file that is not source may be what an earlier run wrote, and must not move the baseline of a retry. Nor
+// must the checksums that the go command keeps.
 func (r *revisions) edited(ctx context.Context, commit string, files []string) (bool, error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return path.Base(name) == "go.sum" || path.Base(name) == "go.work.sum" })
 	if slices.ContainsFunc(files, func(name string) bool {
 		return r.tracks(name) || slices.Contains([]string{".go", ".s", ".c", ".h", ".spec", ".mod"}, path.Ext(name)) && !strings.Contains("/"+name, "/testdata/")
 	}) {
@@ -127,7 +129,7 @@ func (r *revisions) findDefault(ctx context.Context, head string) error {
 	if err != nil {
 		return err
 	} else if len(refs) == 0 {
-		return errors.New("there is no default branch to compare with: no origin/HEAD, main or master. " + fetchAdvice)
+		return errors.New("there is no default branch to compare with: no main or master, and no origin/HEAD in a clone of all branches. " + fetchAdvice)
 	}
 	current := ""
 	if r.new == git.WorkingTree {
@@ -148,7 +150,7 @@ func (r *revisions) findDefault(ctx context.Context, head string) error {
 			return nil
 		}
 	}
-	return r.findPrevious(ctx, head)
+	return r.findPrevious(ctx, head, branch)
 }
 
 const shortID = 10
@@ -158,7 +160,7 @@ func (r *revisions) precedes(ctx context.Context, a, b string) bool {
 	return err == nil && base == a
 }
 
-func (r *revisions) findPrevious(ctx context.Context, head string) error {
+func (r *revisions) findPrevious(ctx context.Context, head, branch string) error {
 	for r.old = head; !r.edits; {
 		parent, err := r.repo.Resolve(ctx, r.old+"^")
 		if err != nil && r.repo.Shallow(ctx) {
@@ -172,6 +174,6 @@ func (r *revisions) findPrevious(ctx context.Context, head string) error {
 			break
 		}
 	}
-	r.name = r.old[:shortID] + ", the latest commit that differs"
+	r.name = r.old[:shortID] + ", the latest commit of " + branch + " that differs"
 	return nil
 }

@@ -74,7 +74,7 @@ func (c *check) selectAffected(ctx context.Context, p *plan) error {
 	}
 	change, why, err := c.change(ctx)
 	if err != nil || change.All {
-		p.summary = []string{"nothing was left out, because " + why}
+		p.summary = append(p.summary, "nothing was left out, because "+why)
 		return err
 	}
 	found := c.analyse(change)
@@ -93,7 +93,7 @@ func (c *check) selectAffected(ctx context.Context, p *plan) error {
 	if !c.IncludeNonAffected {
 		p.trackOnly(found.Declarations, c.project.Rel)
 	}
-	p.summary = p.describe(c.revisions.name, found, len(c.enabled))
+	p.summary = append([]string{compared(c.revisions.name, found, len(c.enabled))}, p.omissions()...)
 	return nil
 }
 
@@ -129,9 +129,13 @@ func (p *plan) trackOnly(declarations []impact.Declaration, rel func(string) str
 	}
 }
 
-func (p *plan) describe(baseline string, found *impact.Impact, specs int) []string {
-	lines := []string{fmt.Sprintf("compared with %s: %s impacted, %d of %s affected",
-		baseline, report.Plural(len(found.Declarations), "declaration"), len(found.Specs), report.Plural(specs, "spec"))}
+func compared(baseline string, found *impact.Impact, specs int) string {
+	return fmt.Sprintf("compared with %s: %s impacted, %d of %s affected",
+		baseline, report.Plural(len(found.Declarations), "declaration"), len(found.Specs), report.Plural(specs, "spec"))
+}
+
+// omissions says what was left out, if anything.
+func (p *plan) omissions() (lines []string) {
 	var parts []string
 	if n := len(p.leftOut); n > 0 {
 		const named = 3

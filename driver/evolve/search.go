@@ -168,7 +168,11 @@ func (s *search) test(ctx context.Context, where func(*report.Finding) []*impact
 	} else {
 		s.ran = append(s.ran, packages...)
 	}
-	s.say("running %s of the baseline, to tell old findings from new", report.Plural(len(packages), "package"))
+	which := "all tests"
+	if pattern != "" {
+		which = "the same tests"
+	}
+	s.say("running %s in %s of the baseline, to tell old findings from new", which, report.Plural(len(packages), "package"))
 	run := job.NewTestRun()
 	if err := job.Test(ctx, run); err != nil {
 		return err

@@ -48,7 +48,7 @@ func (v *version) see(tree *baseline.Tree, findings []report.Finding) {
 
 func (v *version) add(s sighting) {
 	if !slices.ContainsFunc(v.Sightings, func(t sighting) bool {
-		return t.Fingerprint == s.Fingerprint && t.File == s.File && t.Severity == s.Severity && t.Package == s.Package && t.Test == s.Test
+		return t.Package == s.Package && t.Test == s.Test && t.Severity == s.Severity && t.Key() == s.Key()
 	}) {
 		v.Sightings = append(v.Sightings, s)
 	}
@@ -159,10 +159,10 @@ func (v *version) inherit(old *version, tree *baseline.Tree, p *plan) {
 	leftOut, ran := paths(p.leftOut), paths(p.packages)
 	places := map[string]baseline.Place{}
 	for _, place := range tree.Resolve(old.entries(), nil) {
-		places[place.Entry.Fingerprint] = place
+		places[place.Entry.Key()] = place
 	}
 	for _, s := range old.Sightings {
-		place := places[s.Fingerprint]
+		place := places[s.Key()]
 		if place.File != "" && (slices.Contains(leftOut, s.Package) || slices.Contains(ran, s.Package) && slices.Contains(p.idle, s.Test)) {
 			s.Entry = place.Now(s.Severity)
 			v.add(s)

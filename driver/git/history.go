@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 )
@@ -28,7 +29,7 @@ func (r *Repo) DefaultBranch(ctx context.Context) (name string, refs []string, e
 	}
 	remotes := []string{"refs/remotes/upstream/", "refs/remotes/origin/"}
 	for _, remote := range remotes {
-		if target := heads[remote+"HEAD"]; target != "" {
+		if target := heads[remote+"HEAD"]; target != "" && r.fetchesAll(ctx, path.Base(remote)) {
 			candidates = append(candidates, strings.TrimPrefix(target, remote))
 		}
 	}
@@ -48,6 +49,23 @@ func (r *Repo) DefaultBranch(ctx context.Context) (name string, refs []string, e
 		}
 	}
 	return "", nil, nil
+}
+
+// fetchesAll reports whether a remote's branches are all fetched. The head of a clone of one branch may be any.
+func (r *Repo) fetchesAll(ctx context.Context, remote string) bool {
+	refspecs, _ := r.line(ctx, "config", "--get-all", "remote."+remote+".fetch") // it fails if there is none
+	return strings.Contains(refspecs, "*")
+}
+
+// Links returns the symbolic links that git tracks.
+func (r *Repo) Links(ctx context.Context) (links []string, err error) {
+	out, err := r.run(ctx, call{args: []string{"ls-files", "--stage", "-z"}})
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "120000 ") {
+			links = append(links, name)
+		}
+	}
+	return links, err
 }
 
 // Shallow reports whether the repository lacks the early part of its history.

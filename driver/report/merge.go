@@ -63,7 +63,7 @@ func checkShards(parts []*Report) error {
 	most, commits := map[work]int{}, map[work]string{}
 	var order []work
 	for _, p := range parts {
-		w := work{p.Command, p.Folder, p.Summary.Unit, p.Shard.Count}
+		w := work{p.Command + " " + p.Work, p.Folder, p.Summary.Unit, p.Shard.Count}
 		if seen[w] == nil {
 			seen[w], order = map[int]int{}, append(order, w)
 		}

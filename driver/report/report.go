@@ -20,6 +20,8 @@ type Report struct {
 	Shard    Shard     `json:"shard,omitzero"`
 	// Commit is the one that a shard ran at, so that a report which an earlier run has left is noticed.
 	Commit string `json:"commit,omitempty"`
+	// Work is a digest of what the shards divide, if the command knows that.
+	Work string `json:"work,omitempty"`
 	// Command tells apart the shards of commands that count in the same unit.
 	Command string `json:"command,omitempty"`
 	// Folder is the root of the module or workspace within its repository; see [Report.Locate].

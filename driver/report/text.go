@@ -12,9 +12,11 @@ func (r *Report) Distinct() []Finding {
 	index := map[place]int{}
 	for _, f := range r.Findings {
 		if i, ok := index[placeOf(&f)]; ok && f.File != "" {
-			if distinct[i].Count += f.Count; !f.Old() {
-				distinct[i].New = f.New
+			count := distinct[i].Count + f.Count
+			if distinct[i].Old() && !f.Old() {
+				distinct[i] = f // its trail is the one to show
 			}
+			distinct[i].Count = count
 		} else {
 			index[placeOf(&f)] = len(distinct)
 			distinct = append(distinct, f)

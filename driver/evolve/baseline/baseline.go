@@ -22,12 +22,34 @@ type Entry struct {
 	Fingerprint string          `json:"fingerprint"`
 	Spec        string          `json:"spec"`
 	Severity    record.Severity `json:"severity"`
-	File        string          `json:"file"`
-	Declaration string          `json:"declaration,omitempty"`
-	Statement   string          `json:"statement,omitempty"`
-	Body        string          `json:"body,omitempty"` // follows a declaration to a new name or folder
-	Twin        *Twin           `json:"twin,omitempty"`
-	Line        int             `json:"line,omitempty"` // only outside the user's Go files, as in another module
+	Site
+	// Origin is the declaration that made the object, if that is another one. It keeps one caller's misuse of a
+	// shared function from excusing that of the next. Without it, the entry stands for objects from anywhere.
+	Origin *Site `json:"origin,omitempty"`
+	Twin   *Twin `json:"twin,omitempty"`
+	Line   int   `json:"line,omitempty"` // only outside the user's Go files, as in another module
+}
+
+// A Site is a statement of the user's code.
+type Site struct {
+	File        string `json:"file"`
+	Declaration string `json:"declaration,omitempty"`
+	Statement   string `json:"statement,omitempty"`
+	Body        string `json:"body,omitempty"` // follows a declaration to a new name or folder
+}
+
+func (s *statement) site() Site { return Site{s.file, s.in.name, s.text, s.in.body} }
+
+// Key is the same for entries of one version that stand for the same finding.
+func (e Entry) Key() string {
+	return strings.Join([]string{e.Fingerprint, e.File, e.Body, e.origin()}, "\x00")
+}
+
+func (e Entry) origin() string {
+	if e.Origin == nil {
+		return ""
+	}
+	return e.Origin.File + ":" + e.Origin.Declaration
 }
 
 // A Twin tells a statement from equal ones in its declaration.
@@ -39,7 +61,7 @@ type Twin struct {
 
 // Describe returns the entry for a finding that was made in this tree.
 func (t *Tree) Describe(f *record.Finding) Entry {
-	e := Entry{Spec: cmp.Or(f.Spec, string(f.Kind)), Severity: f.Severity, File: f.File}
+	e := Entry{Spec: cmp.Or(f.Spec, string(f.Kind)), Severity: f.Severity, Site: Site{File: f.File}}
 	var called string
 	for _, step := range f.Trail {
 		if step.File == f.File && step.Line == f.Line {
@@ -55,12 +77,33 @@ func (t *Tree) Describe(f *record.Finding) Entry {
 		}
 		return e
 	}
-	return s.entry(e.Spec, e.Severity)
+	e = s.entry(e.Spec, e.Severity)
+	// A test counts repeats at one line under the first, so those may have had any origin.
+	if origin, byTest := t.origin(f); f.Count <= 1 && byTest {
+		e.Origin = &Site{Declaration: "any test"}
+	} else if f.Count <= 1 && origin != nil {
+		e.Origin = new(origin.site())
+	}
+	return e
+}
+
+// origin returns the statement of a finding's first event, if that is in another declaration than the finding.
+// One test is as good as another for making the object that other code misuses, so then it only says so.
+func (t *Tree) origin(f *record.Finding) (_ *statement, byTest bool) {
+	if len(f.Trail) == 0 {
+		return nil, false
+	}
+	first, last := t.at(f.Trail[0].File, f.Trail[0].Line, ""), t.at(f.File, f.Line, "")
+	if first == nil || last == nil || first.in == last.in {
+		return nil, false
+	} else if strings.HasSuffix(first.file, "_test.go") && !strings.HasSuffix(last.file, "_test.go") {
+		return nil, true
+	}
+	return first, false
 }
 
 func (s *statement) entry(spec string, severity record.Severity) Entry {
-	e, twins := Entry{Spec: spec, Severity: severity, File: s.file}, s.in.twins(s.text)
-	e.Declaration, e.Statement, e.Body = s.in.name, s.text, s.in.body
+	e, twins := Entry{Spec: spec, Severity: severity, Site: s.site()}, s.in.twins(s.text)
 	e.Twin = &Twin{slices.Index(twins, s), len(twins), s.around()}
 	home := path.Dir(s.file)
 	if s.in.name == "init" || s.in.name == "_" { // a package may have many
@@ -70,13 +113,13 @@ func (s *statement) entry(spec string, severity record.Severity) Entry {
 	return e
 }
 
-// Distinct sorts entries, and keeps the most severe one for each statement and spec.
+// Distinct sorts entries, and keeps the most severe one for each statement, spec and origin.
 func Distinct(entries []Entry) []Entry {
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Declaration, b.Declaration), cmp.Compare(a.Spec, b.Spec),
-			cmp.Compare(a.Fingerprint, b.Fingerprint), cmp.Compare(a.Body, b.Body), cmp.Compare(a.Severity, b.Severity))
+			cmp.Compare(a.Key(), b.Key()), cmp.Compare(a.Severity, b.Severity))
 	})
-	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Fingerprint == b.Fingerprint && a.File == b.File && a.Body == b.Body })
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Key() == b.Key() })
 }
 
 // A Place is where an entry is in a tree. Without a file, the entry's statement is gone.
@@ -85,27 +128,42 @@ type Place struct {
 	File        string
 	First, Last int
 
-	at *statement
+	at      *statement
+	tree    *Tree
+	origins []*declaration
 }
 
 // Now returns the entry that a finding of some severity at this place would get.
 func (p *Place) Now(severity record.Severity) Entry {
-	if p.at != nil {
-		return p.at.entry(p.Entry.Spec, severity)
-	}
 	e := p.Entry
-	e.Severity = severity
+	if p.at != nil {
+		e = p.at.entry(e.Spec, severity)
+	}
+	e.Severity, e.Origin = severity, p.Entry.Origin
+	if len(p.origins) == 1 {
+		d := p.origins[0]
+		e.Origin = &Site{d.statements[0].file, d.name, e.Origin.Statement, d.body}
+	}
 	return e
 }
 
-// Covers reports whether a finding is the one that the place stands for. A warning does not excuse an error.
+// Covers reports whether a finding is the one that the place stands for.
 func (p *Place) Covers(f *record.Finding) bool {
+	if !p.Holds(f) || p.Entry.Origin == nil {
+		return p.Holds(f)
+	}
+	origin, _ := p.tree.origin(f)
+	return origin == nil || slices.Contains(p.origins, origin.in)
+}
+
+// Holds is like Covers, but for objects of any origin. A warning does not excuse an error.
+func (p *Place) Holds(f *record.Finding) bool {
 	return p.File != "" && p.File == f.File && p.Entry.Spec == f.Spec && p.First <= f.Line && f.Line <= p.Last &&
 		(p.Entry.Severity == record.Error || f.Severity == record.Warning)
 }
 
-// Resolve returns the place of each of some distinct entries. No two of one spec get the same statement. A
-// declaration that has left its folder is looked for in the given ones.
+// Resolve returns the place of each of some distinct entries. No two of one spec and origin get the same
+// statement. A declaration that has left its folder is looked for in the given ones.
 func (t *Tree) Resolve(entries []Entry, folders []string) []Place {
 	type match struct {
 		entry int
@@ -115,11 +173,15 @@ func (t *Tree) Resolve(entries []Entry, folders []string) []Place {
 	var matches []match
 	places := make([]Place, len(entries))
 	for i, e := range entries {
-		if places[i].Entry = e; e.Twin == nil {
-			places[i] = Place{e, e.File, e.Line, e.Line, nil}
+		p := &places[i]
+		if p.Entry, p.tree = e, t; e.Twin == nil {
+			p.File, p.First, p.Last = e.File, e.Line, e.Line
 			continue
 		}
-		for _, d := range t.homes(e, folders) {
+		if e.Origin != nil && e.Origin.File != "" {
+			p.origins = t.homes(*e.Origin, folders)
+		}
+		for _, d := range t.homes(e.Site, folders) {
 			twins := d.twins(e.Statement)
 			for index, s := range twins {
 				if score := e.likeness(s, index, len(twins)); score > 0 {
@@ -130,14 +192,14 @@ func (t *Tree) Resolve(entries []Entry, folders []string) []Place {
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return b.score - a.score })
 	type claim struct {
-		spec string
-		on   *statement
+		spec, origin string
+		on           *statement
 	}
 	taken := map[claim]bool{}
 	for _, m := range matches {
-		if p := &places[m.entry]; p.File == "" && !taken[claim{p.Entry.Spec, m.to}] {
-			*p = Place{p.Entry, m.to.file, m.to.first, m.to.last, m.to}
-			taken[claim{p.Entry.Spec, m.to}] = true
+		p := &places[m.entry]
+		if c := (claim{p.Entry.Spec, p.Entry.origin(), m.to}); p.File == "" && !taken[c] {
+			p.File, p.First, p.Last, p.at, taken[c] = m.to.file, m.to.first, m.to.last, m.to, true
 		}
 	}
 	return places
@@ -154,9 +216,9 @@ func (e Entry) likeness(s *statement, index, n int) int {
 	return 1 + score + 6*one(n == e.Twin.Of && index == e.Twin.Index) + 16*one(s.in.body == e.Body)
 }
 
-// homes returns the declarations that may be the entry's: those of its name in its file, or else in its
+// homes returns the declarations that may be the site's: those of its name in its file, or else in its
 // folder, or else those with the same body, or of the same name in a file that has moved.
-func (t *Tree) homes(e Entry, folders []string) []*declaration {
+func (t *Tree) homes(e Site, folders []string) []*declaration {
 	named := func(d *declaration) bool { return d.name == e.Declaration }
 	if e.Declaration == "init" || e.Declaration == "_" {
 		named = func(d *declaration) bool { return d.name == e.Declaration && len(d.twins(e.Statement)) > 0 }
@@ -190,11 +252,14 @@ func (t *Tree) search(files []string, wanted func(*declaration) bool) (found []*
 	return found
 }
 
-// Folders returns the folders that hold findings.
+// Folders returns the folders that hold findings, or their first events.
 func Folders(findings []record.Finding) []string {
 	var folders []string
 	for _, f := range findings {
 		folders = append(folders, path.Dir(f.File))
+		if len(f.Trail) > 0 {
+			folders = append(folders, path.Dir(f.Trail[0].File))
+		}
 	}
 	slices.Sort(folders)
 	return slices.Compact(folders)

@@ -84,6 +84,30 @@ func TestFingerprintIgnoresLayoutAndFileName(t *testing.T) {
 	}
 }
 
+func TestSharedFunctionExcusesOnlyItsOldCallers(t *testing.T) {
+	tree, findings := tree(t, map[string]string{
+		"a.go":      "func put() { w.Write(1) } // old\nfunc A() { put(open()) }\nfunc B() { put(open()) }",
+		"a_test.go": "func TestOne() { put(open()) }\nfunc TestTwo() { put(open()) }",
+	})
+	from := func(file string, line, count int) *record.Finding {
+		f := findings[0]
+		f.Trail, f.Count = append([]record.Step{{File: file, Line: line}}, f.Trail...), count
+		return &f
+	}
+	a, b, one, two := from("a.go", 3, 1), from("a.go", 4, 1), from("a_test.go", 2, 1), from("a_test.go", 3, 1)
+	for i, c := range []struct {
+		before, after *record.Finding
+		old           bool
+	}{{a, a, true}, {a, b, false}, {one, two, true}, {a, one, true}, {one, a, false}, {from("a.go", 3, 2), b, true}} {
+		if p := tree.Resolve([]Entry{tree.Describe(c.before)}, nil)[0]; p.Covers(c.after) != c.old {
+			t.Errorf("case %d: old is %t", i, !c.old)
+		}
+	}
+	if places := tree.Resolve(Distinct([]Entry{tree.Describe(a), tree.Describe(b)}), nil); len(places) != 2 || !places[0].Covers(a) || !places[1].Covers(b) {
+		t.Errorf("two origins at one statement give %+v", places)
+	}
+}
+
 func TestWarningDoesNotExcuseError(t *testing.T) {
 	tree, findings := tree(t, map[string]string{"a.go": "func F() { f() } // old"})
 	warning := findings[0]

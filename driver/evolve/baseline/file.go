@@ -45,6 +45,9 @@ func Load(proj *project.Project) ([]Entry, error) {
 			if e.Twin != nil { // in the user's code
 				e.File = path.Join(path.Dir(path.Dir(f.Name)), e.File)
 			}
+			if e.Origin != nil && e.Origin.File != "" {
+				e.Origin.File = path.Join(path.Dir(path.Dir(f.Name)), e.Origin.File)
+			}
 			all = append(all, e)
 		}
 	}
