@@ -2,6 +2,7 @@ package evolve
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -88,6 +89,7 @@ func (c *check) addUntracked(changed map[string][]byte) {
 			_ = filepath.WalkDir(filepath.Join(p.Dir, "testdata"), func(file string, d fs.DirEntry, err error) error {
 				switch {
 				case err != nil: // most packages have none
+					return fs.SkipDir
 				case d.IsDir() && r.tracks(r.folder(file)): // a submodule
 					return fs.SkipDir
 				case !d.IsDir() && add(file):
@@ -167,7 +169,7 @@ func setsUp(name string) bool {
 
 // changedSubmodule returns the folder of a submodule that is not as the baseline has it, or "".
 func (r *revisions) changedSubmodule(ctx context.Context) (string, error) {
-	if _, err := os.Stat(r.path(".gitmodules")); err != nil {
+	if _, err := os.Stat(r.path(".gitmodules")); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	was, err := r.repo.Submodules(ctx, r.old)

@@ -108,8 +108,10 @@ func (t *checkout) fill(ctx context.Context, r *revisions, commit string) error 
 // lend copies a file, since the baseline's tests might write to the user's own through a link.
 func lend(from, to string) error {
 	info, err := os.Stat(from)
-	if err != nil || !info.Mode().IsRegular() {
-		return nil // such as a link that leads nowhere
+	if errors.Is(err, os.ErrNotExist) || err == nil && !info.Mode().IsRegular() { // a link to nowhere, or to a folder
+		return nil
+	} else if err != nil {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
@@ -132,7 +134,7 @@ func export(ctx context.Context, repo *git.Repo, commit, dir string) error {
 	if err := repo.Export(ctx, commit, dir); err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(dir, ".gitmodules")); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, ".gitmodules")); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
 	pins, err := repo.Submodules(ctx, commit)
