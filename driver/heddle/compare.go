@@ -78,7 +78,7 @@ func runCompare(c *cli.Context) error {
 	default:
 		outcome, err = compare.Revisions(c.Context, options, revisions)
 	}
-	if c.Context.Err() != nil {
+	if c.Err() != nil {
 		return errors.New("interrupted before all functions were compared")
 	}
 	if err == nil && c.IsSet("write-commits") {

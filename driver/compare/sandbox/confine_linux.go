@@ -3,16 +3,11 @@
 package sandbox
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
-	"strconv"
-	"strings"
 	"syscall"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -123,29 +118,6 @@ func restrictWrites() error {
 		return errno
 	}
 	return nil
-}
-
-// Usage returns the processor time that the program has had, and whether it wants more.
-func (p *Process) Usage() (used time.Duration, runnable bool) {
-	const tick, userTime, systemTime = 10 * time.Millisecond, 11, 12 // counted from the state, which follows the name
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", p.cmd.Process.Pid))
-	for _, name := range threads {
-		text, _ := os.ReadFile(name)
-		if fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:])); len(fields) > systemTime {
-			user, _ := strconv.Atoi(fields[userTime])
-			system, _ := strconv.Atoi(fields[systemTime])
-			used, runnable = used+time.Duration(user+system)*tick, runnable || fields[0] == "R"
-		}
-	}
-	return used, runnable
-}
-
-// Cost returns all the processor time of a program that has been closed.
-func (p *Process) Cost() time.Duration {
-	if state := p.cmd.ProcessState; state != nil {
-		return state.UserTime() + state.SystemTime()
-	}
-	return 0
 }
 
 // startConfined starts the launcher, and supervises it from then on.

@@ -15,8 +15,11 @@ func Enter(string) error { return Available() }
 
 func (*Process) startConfined() error { return Available() }
 
-// Usage returns the processor time that the program has had, and whether it wants more. Here it is not known.
-func (*Process) Usage() (used time.Duration, runnable bool) { return 0, false }
+// Used returns the processor time that a running program has had. Here all its time counts as sleep.
+func (*Process) Used() time.Duration { return 0 }
 
-// Cost returns what Usage would have come to in a program that has been closed.
+// Runnable reports whether the program is known to want a processor.
+func (*Process) Runnable() bool { return false }
+
+// Cost returns what Used would have come to in a program that has been closed.
 func (*Process) Cost() time.Duration { return 0 }

@@ -48,8 +48,7 @@ func (s *side) spent() time.Duration {
 	if s.process == nil {
 		return s.past
 	}
-	used, _ := s.process.Usage()
-	return s.past + used
+	return s.past + s.process.Used()
 }
 
 func (s *side) launch(ctx context.Context) (err error) {

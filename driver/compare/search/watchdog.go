@@ -18,7 +18,7 @@ type watchdog struct {
 }
 
 func watch(p *sandbox.Process, patience, allowance time.Duration) *watchdog {
-	const interval = 50 * time.Millisecond
+	const interval = 100 * time.Millisecond
 	w := &watchdog{quit: make(chan struct{}), killed: make(chan bool, 1)}
 	go func() {
 		ticker, began := time.NewTicker(interval), time.Now()
@@ -31,11 +31,11 @@ func watch(p *sandbox.Process, patience, allowance time.Duration) *watchdog {
 				return
 			case <-ticker.C:
 			}
-			used, runnable := p.Usage()
+			used := p.Used()
 			if seen < 0 {
 				first = used
 			}
-			if !runnable {
+			if !p.Runnable() {
 				w.slept, idle = w.slept+interval, idle+interval
 			}
 			if now := w.progress.Load(); now != seen {
