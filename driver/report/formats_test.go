@@ -110,3 +110,20 @@ func TestMerge(t *testing.T) {
 		t.Errorf("%+v", whole)
 	}
 }
+
+func TestShardsOfTestsSkipEachOthers(t *testing.T) {
+	part := func(index int, results ...Result) *Report {
+		r := New("test")
+		r.Shard = Shard{index, 2}
+		for i, result := range results {
+			r.Summary.Count(result)
+			r.Outcomes = append(r.Outcomes, Outcome{Package: "p", Test: fmt.Sprint("Test", i), Result: result})
+		}
+		return r
+	}
+	one, two := part(1, Passed, Skipped, Skipped), part(2, Skipped, Passed, Skipped)
+	dropForeignSkips([]*Report{one, two})
+	if one.include(two); len(one.Outcomes) != 3 || one.Summary != (Summary{Unit: "test", Checked: 2, Skipped: 1}) {
+		t.Errorf("%+v", one)
+	}
+}

@@ -35,6 +35,7 @@ func Merge(names []string) (*Report, error) {
 	if err := checkShards(parts); err != nil {
 		return nil, err
 	}
+	dropForeignSkips(parts)
 	whole := New("")
 	whole.Folder, whole.merged = ".", true
 	several := slices.ContainsFunc(parts, func(p *Report) bool { return p.Folder != parts[0].Folder })
@@ -52,18 +53,49 @@ func Merge(names []string) (*Report, error) {
 	return whole, nil
 }
 
+// A work is what the shards of one run have in common.
+type work struct {
+	command, digest, folder, unit string
+	count                         int
+}
+
+func (r *Report) work() work { return work{r.Command, r.Work, r.Folder, r.Summary.Unit, r.Shard.Count} }
+
+// dropForeignSkips leaves one outcome for each test where shards divide tests, and so skip those of the others.
+func dropForeignSkips(parts []*Report) {
+	type test struct {
+		work      work
+		pkg, name string
+	}
+	parts = slices.DeleteFunc(slices.Clone(parts), func(p *Report) bool { return p.Shard.Count < 2 || p.Summary.Unit != "test" })
+	told := map[test]bool{}
+	for _, p := range parts {
+		for _, o := range p.Outcomes {
+			if o.Result != Skipped {
+				told[test{p.work(), o.Package, o.Test}] = true
+			}
+		}
+	}
+	for _, p := range parts {
+		p.Outcomes = slices.DeleteFunc(p.Outcomes, func(o Outcome) bool {
+			t := test{p.work(), o.Package, o.Test}
+			foreign := o.Result == Skipped && told[t]
+			if told[t] = true; foreign && o.Test != "" {
+				p.Summary.Skipped = max(p.Summary.Skipped-1, 0)
+			}
+			return foreign
+		})
+	}
+}
+
 // checkShards returns an error unless, in each piece of work that was divided, all shards came from one
 // commit, and equally often. They come more than once from a matrix that has other dimensions too.
 func checkShards(parts []*Report) error {
-	type work struct {
-		command, folder, unit string
-		count                 int
-	}
 	seen := map[work]map[int]int{}
 	most, commits := map[work]int{}, map[work]string{}
 	var order []work
 	for _, p := range parts {
-		w := work{p.Command + " " + p.Work, p.Folder, p.Summary.Unit, p.Shard.Count}
+		w := p.work()
 		if seen[w] == nil {
 			seen[w], order = map[int]int{}, append(order, w)
 		}
