@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strings"
 )
 
 // This file weaves the reads in expressions.
@@ -137,14 +136,18 @@ func (w *weaver) selector(e *ast.SelectorExpr, r region) {
 
 func (w *weaver) callExpr(call *ast.CallExpr, outer region) {
 	if w.Types[call.Fun].IsType() {
+		if is[*types.Basic](w.TypeOf(call)) && w.mayShareElements(call.Args[0]) {
+			w.through("ReadingAll", call.Args[0], outer)
+		}
 		w.value(call.Args[0], outer)
 		return
 	}
 	r := w.region(append([]ast.Expr{call.Fun}, call.Args...)...)
-	switch name := w.builtin(call); name {
+	switch name := builtin(w.Info, call); name {
 	case "":
 		w.receiver(call.Fun, r)
 		w.value(call.Fun, r)
+		w.arguments(call, r)
 	case "Sizeof", "Offsetof", "Alignof":
 		return
 	case "len", "cap", "append", "copy", "delete", "clear":
@@ -177,46 +180,4 @@ func (w *weaver) contents(name string, call *ast.CallExpr, r region) {
 	if (name == "copy" && last != first || call.Ellipsis.IsValid()) && w.mayShareElements(last) {
 		w.through("ReadingAll", last, r)
 	}
-}
-
-// mayShareElements reports whether e is a slice that is neither made on the spot nor a variable of this
-// function alone. The compiler keeps those off the heap by patterns that a call would hide.
-func (w *weaver) mayShareElements(e ast.Expr) bool {
-	if !w.isSliceLike(w.TypeOf(e)) {
-		return false
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.CallExpr, *ast.CompositeLit:
-		return false
-	case *ast.Ident:
-		v, ok := w.Uses[e].(*types.Var)
-		return ok && (v.Kind() != types.LocalVar || w.vars[v] != nil && w.vars[v].captured != 0)
-	}
-	return true
-}
-
-// receiver weaves a call of a method of one of the standard library's containers and codecs. Their own code
-// has no yield points, and they are not safe to share, so the call counts as a write to the receiver.
-func (w *weaver) receiver(fun ast.Expr, r region) {
-	e, ok := ast.Unparen(fun).(*ast.SelectorExpr)
-	if !ok {
-		return
-	}
-	s := w.Selections[e]
-	if s == nil || s.Kind() != types.MethodVal || len(s.Index()) > 1 || s.Obj().Pkg() == nil || !isUnguarded(s.Obj().Pkg().Path()) {
-		return
-	}
-	if is[*types.Pointer](w.TypeOf(e.X)) {
-		w.through("Writing", e.X, r)
-	} else if takesAddress(w.Info, e) && (!r.late(e.X) || !w.readsShared(e.X, true)) {
-		w.Wrap(e.X, w.call("Writing")+"& ", ")")
-	}
-}
-
-func isUnguarded(path string) bool {
-	switch first, _, _ := strings.Cut(path, "/"); first {
-	case "bytes", "strings", "bufio", "container", "archive", "compress":
-		return true
-	}
-	return path == "encoding/csv" || path == "encoding/json" || path == "math/rand" || path == "math/rand/v2" || path == "text/tabwriter"
 }

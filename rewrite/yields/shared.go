@@ -18,6 +18,8 @@ type variable struct {
 	captured  token.Pos // where a function literal first uses it
 	assigned  token.Pos // where it is last changed, or anyTime
 	addressed bool
+	// For a slice: whether its declaration makes its elements, and whether others may hold them all the same.
+	made, lent bool
 }
 
 const anyTime = token.Pos(1<<31 - 1)
@@ -56,6 +58,7 @@ func (vs variables) survey(info *types.Info, file *ast.File) {
 				vs.of(v).addressed = true
 			}
 		}
+		vs.surveySlices(info, n)
 		switch n := n.(type) {
 		case *ast.Ident:
 			if v, ok := info.Uses[n].(*types.Var); ok && !v.IsField() && !isGlobal(v) && enters(v, false) && vs.of(v).captured == 0 {
@@ -102,7 +105,9 @@ func holder(info *types.Info, e ast.Expr) *types.Var {
 		v, _ := info.Uses[e].(*types.Var)
 		return v
 	case *ast.SelectorExpr:
-		if s := info.Selections[e]; s != nil && !s.Indirect() {
+		if s := info.Selections[e]; s == nil {
+			return holder(info, e.Sel)
+		} else if !s.Indirect() {
 			return holder(info, e.X)
 		}
 	case *ast.IndexExpr:
@@ -147,7 +152,7 @@ func (w *weaver) mayChange(v *types.Var) bool {
 		return use != nil && (use.addressed || use.captured != 0 && use.assigned > use.captured)
 	case strings.HasPrefix(v.Name(), "goCover_"):
 		return false
-	case types.Identical(v.Type(), types.Universe.Lookup("error").Type()) && (use == nil || use.assigned == 0):
+	case types.Identical(v.Type(), types.Universe.Lookup("error").Type()) && (use == nil || use.assigned == 0 && !use.addressed):
 		return false // a sentinel
 	}
 	return v.Exported() || use != nil
@@ -244,7 +249,7 @@ func (w *weaver) isCall(n ast.Node) bool {
 		if fun := w.Types[n.Fun]; !fun.IsBuiltin() {
 			return !fun.IsType()
 		}
-		switch w.builtin(n) {
+		switch builtin(w.Info, n) {
 		case "copy", "append", "recover": // these change what the operands around them see
 			return true
 		}
@@ -254,12 +259,12 @@ func (w *weaver) isCall(n ast.Node) bool {
 	return false
 }
 
-func (w *weaver) builtin(call *ast.CallExpr) string {
+func builtin(info *types.Info, call *ast.CallExpr) string {
 	id, _ := ast.Unparen(call.Fun).(*ast.Ident)
 	if selector, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
 		id = selector.Sel
 	}
-	if b, ok := w.Uses[id].(*types.Builtin); ok {
+	if b, ok := info.Uses[id].(*types.Builtin); ok {
 		return b.Name()
 	}
 	return ""
@@ -275,7 +280,7 @@ func (w *weaver) repeatable(e ast.Expr) bool {
 		case *ast.FuncLit, *ast.CompositeLit:
 			return false
 		case *ast.CallExpr:
-			if name := w.builtin(n); !w.Types[n.Fun].IsType() && name != "len" && name != "cap" {
+			if name := builtin(w.Info, n); !w.Types[n.Fun].IsType() && name != "len" && name != "cap" {
 				return false
 			} else if name == "len" && is[*types.Chan](core(w.TypeOf(n.Args[0]))) {
 				return false

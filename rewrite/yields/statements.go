@@ -267,7 +267,7 @@ func (w *weaver) shiftsConstant(e ast.Expr) bool {
 	case *ast.BinaryExpr:
 		return (e.Op == token.SHL || e.Op == token.SHR) && w.Types[e.X].Value != nil || w.shiftsConstant(e.X) || w.shiftsConstant(e.Y)
 	case *ast.CallExpr:
-		return w.builtin(e) != "" && slices.ContainsFunc(e.Args, w.shiftsConstant)
+		return builtin(w.Info, e) != "" && slices.ContainsFunc(e.Args, w.shiftsConstant)
 	}
 	return false
 }

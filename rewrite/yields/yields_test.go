@@ -16,6 +16,7 @@ type T struct{ a, b int; next *T }
 
 var N int
 var fixed = 3
+var failure error
 
 func f() int { return 0 }
 func two() (int, error) { return 0, nil }
@@ -49,20 +50,28 @@ func weave(t *testing.T, source string) (string, error) {
 
 func TestStatements(t *testing.T) {
 	for statement, want := range map[string]string{
-		"i++; _ = fixed + i":           "i++ _ = fixed + i",
-		"go func() { _ = i }()":        "go func() { _ = i }()",
-		"go func() { i++ }()":          "i, _ = Load(&i) + 1, Write(&i)",
-		"p.a = p.next.b":               "p.a, _ = Load(&Load(&p.next).b), Write(&p.a)",
-		"N += f()":                     "N, _ = First(N + Then(f(), &N)), Write(&N)",
-		"N <<= 1 << i":                 "N, _ = Load(&N) << (1 << i), Write(&N)",
-		"_ = N + f()":                  "_ = (*Reading(&N)) + f()",
-		"_ = p.next.a + f()":           "_ = (*Reading(&p.next)).a + f()",
-		"s[f()] = 1":                   "*Writing(&s[f()]) = 1",
-		"m[i]++":                       "m[i], _ = First(Reading(m)[i]) + 1, LooseWrite(m)",
-		"N, _ = two()":                 "Result0, Result1 := two() N, _, _ = Result0, Result1, Write(&N)",
-		"s[0], s[1] = s[1], s[0]":      "LooseWrite(&s[0]), UnlessPanic(func() { Write(&s[1]) })",
-		"for range s { delete(m, i) }": "for range s { delete(Writing(m), i) }",
-		"var q *[2]T; _ = len(*q)":     "_ = len(*q)",
+		"i++; _ = fixed + i":                        "i++ _ = fixed + i",
+		"go func() { _ = i }()":                     "go func() { _ = i }()",
+		"go func() { i++ }()":                       "i, _ = Load(&i) + 1, Write(&i)",
+		"p.a = p.next.b":                            "p.a, _ = Load(&Load(&p.next).b), Write(&p.a)",
+		"N += f()":                                  "N, _ = First(N + Then(f(), &N)), Write(&N)",
+		"N <<= 1 << i":                              "N, _ = Load(&N) << (1 << i), Write(&N)",
+		"_ = N + f()":                               "_ = (*Reading(&N)) + f()",
+		"_ = p.next.a + f()":                        "_ = (*Reading(&p.next)).a + f()",
+		"s[f()] = 1":                                "*Writing(&s[f()]) = 1",
+		"m[i]++":                                    "m[i], _ = First(Reading(m)[i]) + 1, LooseWrite(m)",
+		"N, _ = two()":                              "Result0, Result1 := two() N, _, _ = Result0, Result1, Write(&N)",
+		"s[0], s[1] = s[1], s[0]":                   "LooseWrite(&s[0]), UnlessPanic(func() { Write(&s[1]) })",
+		"for range s { delete(m, i) }":              "for range s { delete(Writing(m), i) }",
+		"q := s; _ = append(q, 1)":                  "append(Appending(q), 1)",
+		"q := s[:1]; clear(q)":                      "clear(WritingAll(q))",
+		"var q []int; q = append(q, 1)":             "q = append(q, 1)",
+		"q := []int{1}; go g(p, i, q, m); clear(q)": "clear(WritingAll(q))",
+		"for _, x := range func() []int { return s }() { _ = x }": "range ReadingAll(func()",
+		"_ = append(func() ([]int, int) { return s, 1 }())":       "append(func()",
+		"_ = &failure; _ = failure":                               "_ = Load(&failure)",
+		"_ = failure":                                             "_ = failure",
+		"var q *[2]T; _ = len(*q)":                                "_ = len(*q)",
 	} {
 		got, err := weave(t, declarations+"func g(p *T, i int, s []int, m map[int]int) {\n"+statement+"\n}")
 		if _, body, _ := strings.Cut(got, "funcg("); err != nil || !strings.Contains(body, strings.ReplaceAll(want, " ", "")) {
