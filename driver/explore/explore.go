@@ -17,6 +17,7 @@ import (
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/driver/weave"
 	"github.com/heddle/heddle/driver/woven"
 	"github.com/heddle/heddle/runtime/options"
@@ -48,13 +49,11 @@ func Run(ctx context.Context, job *woven.Job, programs bool) (*report.Report, er
 		_, _ = fmt.Fprintf(job.Stderr, "heddle: --seed %d\n", settings.Seed)
 		job.Options = job.Options.With(options.Seed, strconv.FormatUint(settings.Seed, 10))
 	}
-	if settings.Total != 0 {
-		job.Options = job.Options.With(options.TotalBudget, time.Duration(settings.Total/int64(rounds)+1).String())
-	}
 	var r *report.Report
 	if settings.Endless {
-		r, err = untilFailure(ctx, job, settings)
+		r, err = untilFailure(ctx, job, settings, rounds)
 	} else {
+		allow(job, time.Duration(settings.Total), rounds)
 		r, err = test(ctx, job)
 	}
 	if err == nil && settings.Shards > 0 {
@@ -78,16 +77,40 @@ func shareOut(job *woven.Job, settings plan.Settings, packages int) (rounds int)
 	return max((packages+atOnce-1)/atOnce, 1)
 }
 
+// allow gives each package its part of a total budget, if there is one.
+func allow(job *woven.Job, total time.Duration, rounds int) {
+	if total != 0 {
+		job.Options = job.Options.With(options.TotalBudget, (total/time.Duration(rounds) + 1).String())
+	}
+}
+
 // untilFailure goes through all tests again and again, each time with a new seed and twice the budget, so
-// that no test keeps the others waiting. It also ends when every test is verified or the total is spent.
-func untilFailure(ctx context.Context, job *woven.Job, settings plan.Settings) (*report.Report, error) {
-	began, base := time.Now(), job.Options.With(options.UntilFailure, "false")
-	for round, budget := uint64(0), time.Second; ; round, budget = round+1, min(2*budget, 10*time.Minute) {
-		job.Options = base.With(options.Seed, strconv.FormatInt(int64(settings.Seed+round), 10)).With(options.Budget, budget.String())
+// that no test keeps the others waiting. It also ends when no test has more to try, or the total is spent.
+func untilFailure(ctx context.Context, job *woven.Job, settings plan.Settings, rounds int) (*report.Report, error) {
+	left, base := time.Duration(settings.Total), job.Options.With(options.UntilFailure, "false")
+	for pass, budget := uint64(0), time.Second; ; pass, budget = pass+1, min(2*budget, 10*time.Minute) {
+		job.Options = base.With(options.Seed, strconv.FormatInt(int64(settings.Seed+pass), 10)).With(options.Budget, budget.String())
+		allow(job, left, rounds)
+		began := time.Now()
 		r, err := test(ctx, job)
-		if err != nil || r.ExitCode() != report.ExitOK || settings.Total != 0 && time.Since(began) >= time.Duration(settings.Total) ||
-			!slices.ContainsFunc(r.Tests, func(t report.Test) bool { return !t.Exhaustive && t.Executions > 1 }) {
+		if err != nil || r.ExitCode() != report.ExitOK {
 			return r, err
+		}
+		took, searched, more := time.Since(began), time.Duration(0), false
+		for _, t := range r.Tests {
+			spent := time.Duration(t.Seconds * float64(time.Second))
+			// One execution is all that a test has, unless it left no time for another.
+			searched, more = searched+spent, more || !t.Exhaustive && (t.Executions > 1 || spent >= budget)
+		}
+		if pass == 0 {
+			took = min(took, searched) // building is not searching
+		}
+		if settings.Total != 0 {
+			left -= took
+			more = more && left > 0
+		}
+		if !more {
+			return r, nil
 		}
 	}
 }
@@ -100,13 +123,11 @@ type explored struct {
 
 // test runs go test, and prints what became of each test that has more than one schedule.
 func test(ctx context.Context, job *woven.Job) (*report.Report, error) {
-	status, shown := newStatus(job), *job
-	shown.Stdout, shown.Stderr = status.above(job.Stdout), status.above(job.Stderr)
-	run := shown.NewTestRun()
+	run, stdout := job.NewTestRun(), terminal.Writer(job.Stdout)
 	inline, summary := job.Args.Bool("v") || job.Args.Bool("json"), report.Summary{Unit: "test"}
 	run.Records = map[string]func(gotool.Event, []byte) (string, error){
 		plan.ProgressRecord: func(e gotool.Event, data []byte) (string, error) {
-			status.show(fmt.Sprintf("%s done; %s %s: %s schedules", report.Plural(summary.Checked, "test"), e.Package, e.Test, data[:len(data)-1]))
+			terminal.Status(fmt.Sprintf("%s done; %s %s: %s schedules", report.Plural(summary.Checked, "test"), e.Package, e.Test, data[:len(data)-1]))
 			return "", nil
 		},
 		plan.TestRecord: func(e gotool.Event, data []byte) (string, error) {
@@ -126,16 +147,14 @@ func test(ctx context.Context, job *woven.Job) (*report.Report, error) {
 				summary.Unchecked++
 				return t.Verdict + "\n", nil
 			case !failed && !inline && (t.Executions > 1 || !t.Exhaustive):
-				_, _ = fmt.Fprintf(shown.Stdout, "    %s %s: %s", t.Package, t.Test.Test, line)
+				_, _ = fmt.Fprintf(stdout, "    %s %s: %s", t.Package, t.Test.Test, line)
 			}
 			summary.Checked++
 			run.Report.Tests = append(run.Report.Tests, t.Test)
 			return line, nil
 		},
 	}
-	err := shown.Test(ctx, run)
-	status.show("")
-	if err != nil {
+	if err := job.Test(ctx, run); err != nil {
 		return nil, err
 	}
 	run.ShowRest(job.Stdout)

@@ -41,8 +41,10 @@ func Open(job *woven.Job, name string) (*Saved, error) {
 		}
 	}
 	info, err := os.Stat(file)
-	if err != nil || info.IsDir() {
+	if err != nil {
 		return nil, fmt.Errorf("%s: no such schedule file; heddle explore names one in each finding", name)
+	} else if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; name a schedule file, as each finding of heddle explore does", name)
 	} else if info.Size() > plan.MaxScheduleSize {
 		return nil, fmt.Errorf("%s is too large to be a schedule: the limit is %d MB", name, plan.MaxScheduleSize>>20)
 	}
