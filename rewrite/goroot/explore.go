@@ -18,6 +18,7 @@ func Explore() Set {
 		{"testing", "tRunner", Before("fn"), "fn = exploreTest(t, fn)"},
 		{"testing", "runTests", Entry, "exploreTests(matchString, tests)"},
 		{"testing", "common.Context", Entry, "c.exploreContext()"},
+		{"testing", "T.Parallel", Entry, "t.exploreParallel()"},
 		{"testing", "common.log", Entry, "exploreLogged(s)"},
 		{"testing", "common.Fail", Entry, "c.exploreFailed()"},
 	}...)}

@@ -57,6 +57,9 @@ type idleness struct {
 	waitingFor  int64
 }
 
+// Ticking reports whether so many timers have fired that they are taken to go on for ever.
+func (s *Scheduler) Ticking() bool { return s.jumps >= minJumps }
+
 // Heard notes that something has come from outside.
 func (s *Scheduler) Heard() {
 	s.stopWaiting(true)

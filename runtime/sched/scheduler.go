@@ -58,6 +58,7 @@ const (
 	Busy                          // time passed while tasks ran, with timers pending
 	LooseRace                     // a data race on an access whose exact moment is unknown
 	TooLong                       // more steps or tasks than the search can analyse
+	Alone                         // the test is parallel, and no other ran beside it; this only narrows a proof
 )
 
 // A Scheduler runs the tasks of one process.

@@ -49,7 +49,7 @@ func (e *explorer) confirm(r *plan.Result) {
 		return
 	}
 	if again := e.recur(r, false); again != nil {
-		e.report(again, record.Error, "")
+		e.report(again, record.Error, e.unscheduled(r))
 		return
 	}
 	if !r.Warm {
@@ -67,6 +67,14 @@ func (e *explorer) confirm(r *plan.Result) {
 		}
 	}
 	e.isolated, e.stateful = true, false
+}
+
+// unscheduled returns the advice for a failure in which no interleaving has a part.
+func (e *explorer) unscheduled(r *plan.Result) string {
+	if k := r.Failure.Kind; e.target.Program || k != record.Assertion && k != record.Panic || r.Warm || !r.Choiceless && len(r.Runs) > 1 {
+		return ""
+	}
+	return "No interleaving is to blame. Each test runs alone in a new process, so it cannot rely on what an earlier test has set up."
 }
 
 func inexact(r *plan.Result) string {

@@ -69,6 +69,7 @@ type explorer struct {
 	isolated   bool // every execution needs a new process
 	stateful   bool // the first execution in a process differs from later ones
 	choiceless bool
+	parallel   bool // the test calls t.Parallel
 	doubts     sched.Doubts
 	longest    int
 	overhead   int64 // what it takes to start a worker
@@ -203,9 +204,8 @@ func (e *explorer) sample(until int64, most int) {
 		}
 		jobs := e.jobs(plan.Sampling, workers, room, slice, until)
 		for i, j := range jobs {
-			j.Brisk = e.next >= openingExecutions
 			if j.First, j.Stride = e.next+i, len(jobs); e.Strategy != plan.Mix && e.Strategy != plan.Exhaustive {
-				j.Strategy = e.Strategy
+				j.Strategy, j.Brisk = e.Strategy, e.next >= openingExecutions
 			}
 		}
 		for i, r := range e.round(jobs) {
@@ -252,8 +252,10 @@ func (e *explorer) walkOnce(until int64) (again bool) {
 		jobs := e.assign(&tree, e.jobs(plan.Reducing, min(e.Workers, open), room, slice, until), divided)
 		wasIsolated := e.isolated
 		for i, r := range e.round(jobs) {
-			if r == nil || e.stopped {
-				continue
+			if e.stopped {
+				break
+			} else if r == nil { // stopped for another's failure, after which the search may go on
+				r = new(plan.Result)
 			}
 			e.walked.classes += r.Executions
 			e.absorb(r)
@@ -302,7 +304,7 @@ func (e *explorer) assign(tree *dpor.Tree, jobs []*plan.Job, divided bool) []*pl
 func (e *explorer) absorb(r *plan.Result) {
 	earlier := e.Outcome.Executions + r.Executions + r.Redundant - 1
 	e.Outcome.Executions += r.Executions
-	e.doubts |= r.Doubts
+	e.doubts, e.parallel = e.doubts|r.Doubts&^sched.Alone, e.parallel || r.Doubts&sched.Alone != 0
 	e.longest = max(e.longest, r.Longest)
 	e.Progress(e.Outcome.Executions)
 	for _, f := range r.Warnings {

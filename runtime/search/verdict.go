@@ -28,6 +28,9 @@ func (e *explorer) conclude() {
 		}
 	}
 	e.Verdict = e.passed()
+	if e.parallel && e.Exhaustive {
+		e.Verdict += ", when no other parallel test runs beside it"
+	}
 	if e.isolated && !e.target.Program {
 		e.Verdict += "; each in a new process, because the test fails when it runs twice in one"
 	}
@@ -89,7 +92,7 @@ func doubtText(doubts sched.Doubts) (why string) {
 		{sched.Random, "the test draws random numbers"},
 		{sched.Lingering, "a goroutine runs on long after the test"},
 		{sched.Busy, "time passed while goroutines were busy"},
-		{sched.LooseRace, "there is a data race on a map, a slice, or a variable that is read beside a call (run with -race)"},
+		{sched.LooseRace, "there is a data race on a map, a slice, a buffer or a variable (-race shows where)"},
 		{sched.TooLong, "an execution has more than 20,000 steps or 256 goroutines and timers"},
 	} {
 		if doubts&d.Doubts != 0 {

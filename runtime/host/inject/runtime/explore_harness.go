@@ -176,6 +176,7 @@ func exploreCount() (n int) {
 // A HeddleSighting is what package testing has noted about an execution.
 type HeddleSighting struct {
 	Failed, Skipped bool
+	Parallel        bool // the top-level test has called Parallel
 	Message         string
 	At              heddlehost.Frame
 }

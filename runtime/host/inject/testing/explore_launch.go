@@ -32,6 +32,7 @@ type exploreLauncher struct {
 	began      time.Time
 	reportedAt time.Duration
 	sources    map[string][]string
+	inputs     map[string]bool
 }
 
 func newExploreLauncher(t *T) (*exploreLauncher, error) {
@@ -40,7 +41,7 @@ func newExploreLauncher(t *T) (*exploreLauncher, error) {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "h")
-	return &exploreLauncher{t: t, self: self, dir: dir, began: time.Now(), sources: map[string][]string{}}, err
+	return &exploreLauncher{t: t, self: self, dir: dir, began: time.Now(), sources: map[string][]string{}, inputs: map[string]bool{}}, err
 }
 
 // args returns the test binary's arguments, without the flags that concern the supervisor alone.
@@ -103,10 +104,11 @@ func (l *exploreLauncher) start(slot int, job string, args []string, limit time.
 }
 
 // wait returns how the worker ended, its result and its output.
-func (c *exploreChild) wait() (ok bool, result, output string) {
+func (l *exploreLauncher) wait(c *exploreChild) (ok bool, result, output string) {
 	state, err := c.process.Wait()
 	c.timer.Stop()
 	defer os.RemoveAll(c.dir)
+	os.HeddleClaimInputs(filepath.Join(c.dir, exploreInputsFile), exploreHome, l.inputs)
 	data, _ := os.ReadFile(filepath.Join(c.dir, exploreResultFile)) // a lost result reads as such
 	if f, err := os.Open(filepath.Join(c.dir, exploreOutputFile)); err == nil {
 		defer f.Close()
@@ -159,7 +161,7 @@ func (l *exploreLauncher) Run(jobs []*heddleplan.Job) []*heddleplan.Result {
 		if failed {
 			c.process.Kill()
 		}
-		if _, result, output := c.wait(); !failed {
+		if _, result, output := l.wait(c); !failed {
 			results[i] = heddleplan.ParseResult(result)
 			results[i].Output, failed = output, results[i].Failed()
 		}
@@ -172,7 +174,7 @@ func (l *exploreLauncher) PassesPlain(limit int64) bool {
 	if err != nil {
 		return false
 	}
-	ok, _, _ := c.wait()
+	ok, _, _ := l.wait(c)
 	return ok
 }
 

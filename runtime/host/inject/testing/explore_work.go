@@ -28,6 +28,7 @@ import (
 const (
 	exploreJobFile     = "heddle.job"
 	exploreResultFile  = "heddle.result"
+	exploreInputsFile  = "heddle.inputs"
 	exploreOutputFile  = "heddle.output"
 	exploreEndOfOutput = "\x1fheddle: end of output\n"
 )
@@ -84,8 +85,10 @@ func exploreWork(t *T, fn func(*T), jobFile string) {
 		m.job, err = heddleplan.ParseJob(string(data))
 	}
 	if err == nil && filepath.Base(jobFile) == exploreJobFile {
-		m.result, err = os.Create(filepath.Join(filepath.Dir(jobFile), exploreResultFile))
-		m.resultFD = m.result.Fd()
+		dir := filepath.Dir(jobFile)
+		if m.result, err = os.Create(filepath.Join(dir, exploreResultFile)); err == nil {
+			m.resultFD, err = m.result.Fd(), os.HeddleListInputs(filepath.Join(dir, exploreInputsFile), dir)
+		}
 	}
 	if err != nil {
 		heddleprocess.Refuse(jobFile + ": " + err.Error())
@@ -154,6 +157,9 @@ func (m *exploreMachine) Execute(strategy heddlesched.Strategy, seed uint64, lim
 	go exploreRun(t, m.fn)
 	runtime.HeddleAwait()
 	seen := exploreSeen
+	if seen.Parallel {
+		m.scheduler.Doubts |= heddlesched.Alone
+	}
 	if t.skipped && t.chatty == nil {
 		m.output.held = append(m.output.held, t.output...)
 	}
@@ -231,6 +237,13 @@ func (c *common) exploreContext() {
 				c.cancelCtx()
 			}
 		}
+	}
+}
+
+//go:norace
+func (t *T) exploreParallel() {
+	if t.level == 1 && runtime.HeddleExecution() != 0 {
+		exploreSeen.Parallel = true
 	}
 }
 
