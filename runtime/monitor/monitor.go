@@ -206,7 +206,7 @@ func (m *monitor) enter(state int32) {
 
 func (m *monitor) setUnfinished(unfinished bool) {
 	if unfinished != m.unfinished && m.test != nil && m.spec.mayFail {
-		m.test.count(m.counter, unfinished)
+		m.test.count(m, unfinished)
 	}
 	m.unfinished = unfinished
 }

@@ -21,7 +21,13 @@ func (e *Event) Try(g *Goroutine, o Object, stack host.Stack) Outcome {
 			return Missed
 		}
 	}
-	if e.shortcut == 0 || g.muted > 0 || o.ID == 0 {
+	switch {
+	case g.muted > 0 || o.ID == 0:
+		return Undecided
+	case e.Kind == Hold || e.Kind == Release:
+		g.changeHolds(e, o.ID)
+		return Reached
+	case e.shortcut == 0:
 		return Undecided
 	}
 	seen, m, life, state := shards[o.ID.shard()].peek(o.ID.key(e.shortcut))

@@ -1,6 +1,10 @@
 package monitor
 
-import "github.com/heddle/heddle/runtime/host"
+import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
+)
 
 // A Test owns the objects and the findings of the goroutines that it has started.
 type Test struct {
@@ -10,6 +14,9 @@ type Test struct {
 		n host.Int32
 		_ [60]byte
 	}
+	// Most of those monitors, by a hash of their addresses, and others that once were among them.
+	suspects [32]host.Ref[monitor]
+
 	name   string
 	parent *Test
 	ended  host.Int32 // 0, or one of the constants below
@@ -39,22 +46,37 @@ func (g *Goroutine) Join(t *Test) {
 // Test returns the test that the goroutine belongs to, or nil.
 func (g *Goroutine) Test() *Test { return g.test }
 
-func (t *Test) count(counter uint8, up bool) {
-	if up {
-		t.unfinished[counter].n.Add(1)
-	} else {
-		t.unfinished[counter].n.Add(-1)
+// count notes that a locked monitor has become unfinished, or has stopped being so.
+func (t *Test) count(m *monitor, unfinished bool) {
+	if !unfinished {
+		t.unfinished[m.counter].n.Add(-1)
+		return
+	}
+	t.unfinished[m.counter].n.Add(1)
+	if slot := &t.suspects[uint64(uintptr(unsafe.Pointer(m)))*0x9e3779b97f4a7c15>>59]; slot.Load() != m {
+		slot.Store(m)
 	}
 }
 
-// Unfinished reports whether a collection now could make the test fail.
+// Unfinished reports whether a collection now could make the test fail. It could not if every unfinished
+// monitor is among the suspects, and would make no more than a warning.
 func (t *Test) Unfinished() bool {
+	var left int32
 	for i := range t.unfinished {
-		if t.unfinished[i].n.Load() != 0 {
-			return true
+		left += t.unfinished[i].n.Load()
+	}
+	for i := 0; left > 0 && i < len(t.suspects); i++ {
+		if m := t.suspects[i].Load(); m != nil {
+			host.Pin()
+			m.lock.Lock()
+			if m.unfinished && m.test == t && m.spec.mayFail && !m.endWouldFail() {
+				left--
+			}
+			m.lock.Unlock()
+			host.Unpin()
 		}
 	}
-	return false
+	return left > 0
 }
 
 // End ends a test, on its own goroutine and after its function has returned. With collect, it runs the

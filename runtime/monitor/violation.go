@@ -41,11 +41,7 @@ func (m *monitor) violate(c *Call) {
 	if !v.atEnd && c.G.test != nil {
 		v.test = c.G.test
 	}
-	for i := range m.spec.Reports {
-		if r := &m.spec.Reports[i]; v.report == nil && (r.If == nil || c.evaluate(r.If, m)) {
-			v.report = r
-		}
-	}
+	v.report = m.report(c)
 	if v.story = m.story(); !v.atEnd {
 		v.add(c.where())
 	}
@@ -56,6 +52,29 @@ func (m *monitor) violate(c *Call) {
 		v.blamed = v.placeOf(uint8(v.report.At), v.blamed)
 	}
 	v.queue()
+}
+
+// report returns the first report whose condition holds, or nil.
+func (m *monitor) report(c *Call) *Report {
+	for i := range m.spec.Reports {
+		if r := &m.spec.Reports[i]; r.If == nil || c.evaluate(r.If, m) {
+			return r
+		}
+	}
+	return nil
+}
+
+// endWouldFail reports whether the death of an object of the locked monitor would now make an error.
+func (m *monitor) endWouldFail() (fails bool) {
+	vars := m.vars
+	for _, e := range m.spec.ends {
+		if c := (Call{Event: e}); m.spec.rejects(m.state.Load(), e.Symbol) && c.applies(m) {
+			r := m.report(&c)
+			fails = fails || r != nil && m.spec.severityOf(r) == record.Error
+		}
+	}
+	m.vars = vars
+	return fails
 }
 
 // Crashed records that the hook's condition has panicked.

@@ -84,7 +84,7 @@ spec bufio.ResetKeepsData() warning {
 // The reader has read ahead, so the other read skips what it holds. A Peek of all that is buffered, a Seek or a Reset
 // of the source, and draining it into io.Discard all show that this was thought of.
 spec bufio.ReaderNotBypassed(r *bufio.Reader, src io.Reader) error {
-	create made: after bufio.NewReaderSize(src, _) -> r if id(r) != id(src)
+	create made: after bufio.NewReaderSize(src, _) -> r if isSource(src)
 	drained: before r.fill() | r.WriteTo(_)
 	filled: after r.fill() if r.r < r.w
 	filled: after r.Read(_) -> n if r.r < r.w && r.r == n
@@ -106,6 +106,17 @@ spec bufio.ReaderNotBypassed(r *bufio.Reader, src io.Reader) error {
 	}
 	report "this read skipped bytes that a bufio.Reader had read ahead"
 	advice "Keep reading through the first bufio.Reader."
+}
+
+// isSource rules out most readers whose direct reads would not be seen.
+func isSource(src io.Reader) bool {
+	switch src.(type) {
+	case *bufio.Reader:
+		return false
+	case io.Closer, io.WriterTo:
+		return true
+	}
+	return false
 }
 
 // After a Seek of its file, a bufio.Reader that holds bytes is reset before it is read again.
