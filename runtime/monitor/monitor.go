@@ -93,6 +93,11 @@ func (m *monitor) init(c *Call, b *binding, home uint8, from *seed) {
 	m.spec, m.test = c.Event.spec, c.G.test
 	m.objects[0], m.objects[1], m.objects[2] = b[0], b[1], b[2]
 	m.worker.Store(nil)
+	for _, id := range b {
+		if mark := m.spec.seen.Load().mark(id); id != 0 && !*mark {
+			*mark = true
+		}
+	}
 	m.users, m.dead, m.home, m.counter = 1, 0, home, home%counters
 	m.attempt, m.givenUp, m.unfinished = nil, false, false
 	if from != nil {

@@ -71,6 +71,9 @@ type spot struct {
 	settled bool // no further frame matters
 	inReach bool // the call is one that raises the event
 
+	// lingers is set once an object that was made here has been found reachable after its test.
+	lingers host.Count
+
 	usual host.Ref[hop] // the first hop that was taken from here
 }
 

@@ -2,6 +2,18 @@ package monitor
 
 import "github.com/heddle/heddle/runtime/host"
 
+// A sieve has a mark for each object that has ever had a monitor of one spec. Objects share marks. Most specs
+// watch few objects, and so can dismiss an event on any other without a look at the table.
+type sieve [1 << 13]bool
+
+func (s *sieve) mark(id ID) *bool { return &s[uint64(id)*0x9e3779b97f4a7c15>>51] }
+
+// Misses reports whether an event on one object certainly concerns no monitor.
+func (e *Event) Misses(id ID) bool {
+	seen := e.spec.seen.Load()
+	return e.Kind == Plain && e.Goroutine == 0 && seen != nil && !*seen.mark(id)
+}
+
 // An Outcome is what Try made of an event.
 type Outcome uint8
 

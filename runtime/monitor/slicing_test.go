@@ -64,7 +64,7 @@ func object(n int) ID { return InMemory(1<<20+uintptr(n)*8, 0).ID }
 
 // raise raises an event as a hook does.
 func (w *world) raise(g *Goroutine, e *Event, b binding) {
-	if bits.OnesCount8(uint8(e.Binds)) == 1 && e.Try(g, Object{ID: b[e.Only()]}, host.Stack{}) != Undecided {
+	if bits.OnesCount8(uint8(e.Binds)) == 1 && (e.Misses(b[e.Only()]) || e.Try(g, Object{ID: b[e.Only()]}, host.Stack{}) != Undecided) {
 		return
 	}
 	c := Call{Event: e, G: g}

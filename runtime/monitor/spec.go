@@ -44,6 +44,7 @@ type Spec struct {
 	mayFail  bool            // some report is an error
 	severity record.Severity // the user's choice, if any
 	armed    host.Int32
+	seen     host.Pointer[sieve]
 	domains  []Mask       // the sets of parameters that a monitor can have, larger ones first
 	indexes  [masks]uint8 // for each domain, a bit for each subset by which its monitors are found
 	room     [masks]Mask
@@ -176,6 +177,7 @@ func (s *Spec) arm() {
 			}
 		}
 		s.open = open
+		s.seen.CompareAndSwap(nil, host.New[sieve]())
 		for _, e := range s.Events {
 			if !e.On {
 				e.On = true

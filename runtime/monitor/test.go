@@ -17,9 +17,10 @@ type Test struct {
 	// Most of those monitors, by a hash of their addresses, and others that once were among them.
 	suspects [32]host.Ref[monitor]
 
-	name   string
-	parent *Test
-	ended  host.Int32 // 0, or one of the constants below
+	name      string
+	parent    *Test
+	collected bool
+	ended     host.Int32 // 0, or one of the constants below
 }
 
 const counters = 4
@@ -58,25 +59,37 @@ func (t *Test) count(m *monitor, unfinished bool) {
 	}
 }
 
-// Unfinished reports whether a collection now could make the test fail. It could not if every unfinished
-// monitor is among the suspects, and would make no more than a warning.
+// Unfinished reports whether a collection now is likely to make the test fail. It is not if every unfinished
+// monitor is among the suspects, and would make no more than a warning, or comes from a place whose objects
+// have been seen to outlive their tests. Those are judged when they die, or at exit.
 func (t *Test) Unfinished() bool {
 	var left int32
 	for i := range t.unfinished {
 		left += t.unfinished[i].n.Load()
 	}
-	for i := 0; left > 0 && i < len(t.suspects); i++ {
-		if m := t.suspects[i].Load(); m != nil {
-			host.Pin()
-			m.lock.Lock()
-			if m.unfinished && m.test == t && m.spec.mayFail && !m.endWouldFail() {
+	if left > 0 {
+		t.eachSuspect(func(m *monitor, made *spot) {
+			if made == nil || made.lingers.Load() != 0 || !m.endWouldFail() {
 				left--
 			}
-			m.lock.Unlock()
-			host.Unpin()
-		}
+		})
 	}
 	return left > 0
+}
+
+// eachSuspect visits, locked, the suspects that are unfinished, with the place of their first event.
+func (t *Test) eachSuspect(visit func(m *monitor, made *spot)) {
+	host.Pin()
+	for i := range t.suspects {
+		if m := t.suspects[i].Load(); m != nil {
+			m.lock.Lock()
+			if m.unfinished && m.test == t && m.spec.mayFail {
+				visit(m, m.first.Load())
+			}
+			m.lock.Unlock()
+		}
+	}
+	host.Unpin()
 }
 
 // End ends a test, on its own goroutine and after its function has returned. With collect, it runs the
@@ -90,8 +103,20 @@ func (t *Test) End(g *Goroutine, failedOrSkipped, collect bool) {
 	host.Unpin()
 	if collect && !failedOrSkipped && t.Unfinished() {
 		host.Collect()
+		t.collected = true
 	}
 	t.ended.CompareAndSwap(0, passed)
+}
+
+// NoteLingering remembers, after End, the places whose objects have outlived the test's collection.
+func (t *Test) NoteLingering() {
+	if t.collected {
+		t.eachSuspect(func(_ *monitor, made *spot) {
+			if made != nil {
+				made.lingers.Release(1)
+			}
+		})
+	}
 }
 
 // excused reports whether the test, or one that it is part of, gave up.

@@ -8,7 +8,7 @@ import (
 
 // Finding an event's place means classifying frames until one is the user's. What each return address does
 // to a search is worked out once and kept as a hop, so that a later search costs a comparison for each
-// frame. Nothing here changes once it is published.
+// frame. No hop changes once it is published.
 
 // A hop leads from a spot, by a return address, to the next spot.
 type hop struct {

@@ -68,6 +68,9 @@ func heddleRaise1(event *heddlemonitor.Event, x any) bool {
 	} else {
 		o = heddleIdentify(gp, x)
 	}
+	if event.Misses(o.ID) {
+		return false
+	}
 	fp := heddleFrame(unsafe.Pointer(getfp()), &event)
 	if gp._panic == nil {
 		if outcome := event.Try(&gp.heddleMonitor, o, heddleStack(gp, fp)); outcome != heddlemonitor.Undecided {

@@ -56,6 +56,7 @@ func heddleEnd(t *T) {
 		return
 	}
 	state.test.End(heddleCurrent(), t.Skipped() || t.Failed() && !state.byHeddle.Load(), !state.shared)
+	state.test.NoteLingering()
 	findings := heddlemonitor.Take(state.test)
 	records, failed := heddlemonitor.FromChildren(state.test)
 	if records != "" {
