@@ -54,8 +54,18 @@ func (t *Test) count(m *monitor, unfinished bool) {
 		return
 	}
 	t.unfinished[m.counter].n.Add(1)
-	if slot := &t.suspects[uint64(uintptr(unsafe.Pointer(m)))*0x9e3779b97f4a7c15>>59]; slot.Load() != m {
-		slot.Store(m)
+	var free *host.Ref[monitor]
+	for i := range uint64(4) {
+		slot := &t.suspects[(uint64(uintptr(unsafe.Pointer(m)))*0x9e3779b97f4a7c15>>59+i)%uint64(len(t.suspects))]
+		// A stale reading of another monitor costs no more than a collection.
+		if other := slot.Load(); other == m {
+			return
+		} else if free == nil && (other == nil || !other.unfinished) {
+			free = slot
+		}
+	}
+	if free != nil {
+		free.Store(m)
 	}
 }
 
