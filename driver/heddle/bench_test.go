@@ -93,7 +93,9 @@ func BenchmarkSuites(b *testing.B) {
 			plain, woven := filepath.Join(dir, "plain.exe"), filepath.Join(dir, "woven.exe")
 			cpu(b, dir, nil, "go", "test", "-vet=off", "-c", "-o", plain, suite)
 			cpu(b, dir, nil, "go", "test", "-vet=off", "-c", "-o", woven, "-toolexec="+heddle, suite)
-			run := func(binary string) float64 { return cpu(b, home, nil, binary, "-test.short", "-test.run=^Test", "-test.count=3") }
+			run := func(binary string) float64 {
+				return cpu(b, home, nil, binary, "-test.short", "-test.run=^Test", "-test.count=3")
+			}
 			ratio := median(3, func(int) float64 { return run(woven) / run(plain) })
 			b.ReportMetric(ratio, suite)
 			mean *= math.Pow(ratio, 1/float64(len(suites)))
