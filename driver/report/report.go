@@ -96,6 +96,7 @@ type identity struct {
 	place     place
 	pkg, test string
 	engine    string
+	origin    record.Step // of a violation: its first event
 }
 
 // place is a finding apart from where it was seen.
@@ -128,7 +129,11 @@ func (r *Report) Add(f Finding) {
 }
 
 func identityOf(f *Finding) identity {
-	return identity{placeOf(f), f.Package, f.Test, f.Engine}
+	id := identity{place: placeOf(f), pkg: f.Package, test: f.Test, engine: f.Engine}
+	if f.Kind == record.Violation && len(f.Trail) > 0 {
+		id.origin = f.Trail[0]
+	}
+	return id
 }
 
 // Sort puts the findings in the order of their files and lines, and the outcomes in that of their packages.

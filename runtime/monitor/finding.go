@@ -32,13 +32,13 @@ func (v *violation) finding() (record.Finding, bool) {
 	if v.test != nil && !isChild() {
 		f.Test = v.test.name
 	}
-	if known(&f) {
-		f.New = new(bool)
-	}
 	silenced := v.atEnd && v.test.excused() || excluded(f.File) || !tracked(v.trail[0].at)
 	for _, p := range v.trail[:v.steps] {
 		silenced = silenced || ignored(f.Spec, p.at)
 		f.Trail = append(f.Trail, record.Step{File: process.Code.Show(p.at.File), Line: p.at.Line, What: shortName(p.called.Function)})
+	}
+	if known(&f) {
+		f.New = new(bool)
 	}
 	return f, !silenced
 }

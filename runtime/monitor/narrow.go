@@ -12,10 +12,27 @@ import (
 // known reports whether the baseline has the finding. A warning there does not excuse an error.
 func known(f *record.Finding) bool {
 	for _, entry := range process.Options.All(options.Known) {
+		entry, origins, _ := text.Cut(entry, "\t")
 		spec, rest, _ := text.Cut(entry, ":")
 		severity, rest, _ := text.Cut(rest, ":")
 		lines, file, _ := text.Cut(rest, ":")
-		if spec == f.Spec && file == f.File && (severity == string(record.Error) || f.Severity == record.Warning) && among(lines, f.Line) {
+		if spec == f.Spec && file == f.File && (severity == string(record.Error) || f.Severity == record.Warning) && among(lines, f.Line) && madeIn(origins, f) {
+			return true
+		}
+	}
+	return false
+}
+
+// madeIn reports whether the finding's first event is in one of the ranges of lines, if there are any. One test is
+// as good as another for making the object that other code misuses.
+func madeIn(origins string, f *record.Finding) bool {
+	if origins == "" || len(f.Trail) == 0 || text.HasSuffix(f.Trail[0].File, "_test.go") && !text.HasSuffix(f.File, "_test.go") {
+		return true
+	}
+	for origins != "" {
+		var origin string
+		origin, origins, _ = text.Cut(origins, "\t")
+		if lines, file, _ := text.Cut(origin, ":"); file == f.Trail[0].File && among(lines, f.Trail[0].Line) {
 			return true
 		}
 	}

@@ -17,10 +17,10 @@ type Test struct {
 	// Most of those monitors, by a hash of their addresses, and others that once were among them.
 	suspects [32]host.Ref[monitor]
 
-	name      string
-	parent    *Test
-	collected bool
-	ended     host.Int32 // 0, or one of the constants below
+	name   string
+	parent *Test
+	cause  host.Ref[spot] // of a monitor for which a collection is due
+	ended  host.Int32     // 0, or one of the constants below
 }
 
 const counters = 4
@@ -81,6 +81,8 @@ func (t *Test) Unfinished() bool {
 		t.eachSuspect(func(m *monitor, made *spot) {
 			if made == nil || made.lingers.Load() != 0 || !m.endWouldFail() {
 				left--
+			} else {
+				t.cause.Store(made)
 			}
 		})
 	}
@@ -113,19 +115,15 @@ func (t *Test) End(g *Goroutine, failedOrSkipped, collect bool) {
 	host.Unpin()
 	if collect && !failedOrSkipped && t.Unfinished() {
 		host.Collect()
-		t.collected = true
 	}
 	t.ended.CompareAndSwap(0, passed)
 }
 
-// NoteLingering remembers, after End, the places whose objects have outlived the test's collection.
+// NoteLingering remembers, after a collection that brought no error to light, the place of the object that it was
+// forced for. That is still in use, or another goroutine has finished it since.
 func (t *Test) NoteLingering() {
-	if t.collected {
-		t.eachSuspect(func(_ *monitor, made *spot) {
-			if made != nil {
-				made.lingers.Release(1)
-			}
-		})
+	if made := t.cause.Load(); made != nil {
+		made.lingers.Release(1)
 	}
 }
 

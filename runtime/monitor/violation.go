@@ -111,9 +111,14 @@ func (v *violation) queue() {
 	pending.lock.Unlock()
 }
 
+// equals tells apart objects that were made on different lines, so that an old fault of one caller of a helper
+// does not hide a new one of another.
 func (v *violation) equals(w *violation) bool {
-	a, b := v.blamed.at, w.blamed.at
-	return v.report == w.report && v.spec == w.spec && v.test == w.test && a.Line == b.Line && a.File == b.File
+	return v.report == w.report && v.spec == w.spec && v.test == w.test && v.blamed.at.sameLine(w.blamed.at) && v.trail[0].at.sameLine(w.trail[0].at)
+}
+
+func (f *frame) sameLine(g *frame) bool {
+	return f == g || f != nil && g != nil && f.Line == g.Line && f.File == g.File
 }
 
 // next copies the first waiting violation that is wanted, and lets edit change the original. If edit

@@ -48,7 +48,7 @@ const (
 
 // Keys that the driver sets when it checks a change.
 const (
-	Known       = "known"        // one for each finding of the baseline: spec:severity:first-last:file
+	Known       = "known"        // one for each finding of the baseline: spec:severity:first-last:file, then its origins
 	Tolerate    = "tolerate"     // findings fail no test, because the driver has yet to tell old from new
 	NoteEnv     = "note-env"     // a test binary says which environment variables it has read
 	Track       = "track"        // one for each file whose objects are tracked: first-last,first-last:file

@@ -78,10 +78,9 @@ func (t *Tree) Describe(f *record.Finding) Entry {
 		return e
 	}
 	e = s.entry(e.Spec, e.Severity)
-	// A test counts repeats at one line under the first, so those may have had any origin.
-	if origin, byTest := t.origin(f); f.Count <= 1 && byTest {
+	if origin, byTest := t.origin(f); byTest {
 		e.Origin = &Site{Declaration: "any test"}
-	} else if f.Count <= 1 && origin != nil {
+	} else if origin != nil {
 		e.Origin = new(origin.site())
 	}
 	return e

@@ -98,7 +98,7 @@ func TestSharedFunctionExcusesOnlyItsOldCallers(t *testing.T) {
 	for i, c := range []struct {
 		before, after *record.Finding
 		old           bool
-	}{{a, a, true}, {a, b, false}, {one, two, true}, {a, one, true}, {one, a, false}, {from("a.go", 3, 2), b, true}} {
+	}{{a, a, true}, {a, b, false}, {one, two, true}, {a, one, true}, {one, a, false}, {from("a.go", 3, 2), b, false}} {
 		if p := tree.Resolve([]Entry{tree.Describe(c.before)}, nil)[0]; p.Covers(c.after) != c.old {
 			t.Errorf("case %d: old is %t", i, !c.old)
 		}

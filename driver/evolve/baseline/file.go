@@ -103,8 +103,25 @@ func Options(proj *project.Project, packages []string) (options.List, error) {
 	var list options.List
 	for _, p := range tree.Resolve(entries, folders) {
 		if p.File != "" {
-			list = append(list, options.Option{Key: options.Known, Value: fmt.Sprintf("%s:%s:%d-%d:%s", p.Entry.Spec, p.Entry.Severity, p.First, p.Last, p.File)})
+			list = append(list, options.Option{Key: options.Known, Value: p.option()})
 		}
 	}
 	return list, nil
+}
+
+// option returns the place as a woven program reads it. If the object's origin matters, the declarations in
+// which it may have been made follow, each after a tab.
+func (p *Place) option() string {
+	value := fmt.Sprintf("%s:%s:%d-%d:%s", p.Entry.Spec, p.Entry.Severity, p.First, p.Last, p.File)
+	if p.Entry.Origin == nil || p.at == nil {
+		return value
+	}
+	for _, d := range append(slices.Clone(p.origins), p.at.in) {
+		first, last := d.statements[0].first, 0
+		for _, s := range d.statements {
+			first, last = min(first, s.first), max(last, s.last)
+		}
+		value += fmt.Sprintf("\t%d-%d:%s", first, last, d.statements[0].file)
+	}
+	return value
 }

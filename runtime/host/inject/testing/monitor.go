@@ -56,7 +56,6 @@ func heddleEnd(t *T) {
 		return
 	}
 	state.test.End(heddleCurrent(), t.Skipped() || t.Failed() && !state.byHeddle.Load(), !state.shared)
-	state.test.NoteLingering()
 	findings := heddlemonitor.Take(state.test)
 	records, failed := heddlemonitor.FromChildren(state.test)
 	if records != "" {
@@ -68,6 +67,8 @@ func heddleEnd(t *T) {
 		}
 		t.Fail()
 		numFailed.Add(1)
+	} else if !failed {
+		state.test.NoteLingering()
 	}
 }
 
@@ -90,7 +91,7 @@ func heddleShow(w io.Writer, findings []heddlerecord.Finding) (failed bool) {
 		if heddleShown.headlines == nil {
 			heddleShown.headlines = map[string]bool{}
 		}
-		heddleShown.headlines[key] = true
+		heddleShown.headlines[key] = heddleShown.headlines[key] || text != ""
 		io.WriteString(w, text)
 		failed = failed || f.Fails()
 	}
