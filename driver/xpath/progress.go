@@ -3,11 +3,11 @@ package xpath
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/terminal"
 )
 
 // progress keeps the figures of a campaign, and shows them: on a terminal in one line that is rewritten,
@@ -23,11 +23,7 @@ type progress struct {
 }
 
 func startProgress(out io.Writer, engines *lineup, seed uint64) *progress {
-	p := &progress{out: out, engines: engines, start: time.Now(), shown: time.Now()}
-	if file, ok := out.(*os.File); ok {
-		info, err := file.Stat()
-		p.terminal = err == nil && info.Mode()&os.ModeCharDevice != 0
-	}
+	p := &progress{out: out, engines: engines, terminal: terminal.Is(out), start: time.Now(), shown: time.Now()}
 	var names []string
 	for _, e := range engines.engines {
 		names = append(names, e.Description)
