@@ -2,16 +2,15 @@ package annotate
 
 import (
 	"bytes"
+	"fmt"
 	"go/ast"
 	"go/format"
 	"go/parser"
 	"go/token"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/dave/dst"
-	"github.com/dave/dst/decorator"
 
 	"github.com/heddle/heddle/runtime/record"
 )
@@ -20,12 +19,8 @@ import (
 // user's, and the marks' line numbers still hold.
 func decorate(name string, src []byte, userLines int, marks map[int][]string) ([]byte, error) {
 	fset := token.NewFileSet()
-	tree, err := parser.ParseFile(fset, name, withoutDirectives(src, userLines), parser.ParseComments|parser.SkipObjectResolution)
-	if err != nil {
-		return nil, err
-	}
-	d := decorator.NewDecorator(fset)
-	file, err := d.DecorateFile(tree)
+	src = withoutDirectives(src, userLines)
+	tree, err := parser.ParseFile(fset, name, src, parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
 	}
@@ -42,23 +37,30 @@ func decorate(name string, src []byte, userLines int, marks map[int][]string) ([
 			}
 		}
 	}
-	notes := map[ast.Node][]string{}
+	notes := map[int][]string{}
 	for line, n := range carriers {
-		notes[n] = append(notes[n], marks[line]...)
+		at := noteOffset(src, fset.PositionFor(endOfHead(n), false).Offset)
+		notes[at] = append(notes[at], marks[line]...)
 	}
-	for n, names := range notes {
-		comment := "// heddle: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ")
-		if at := endOfLine(d.Dst.Nodes[n]); len(*at) > 0 && strings.HasPrefix((*at)[0], "//") {
-			(*at)[0] += " " + comment
-		} else {
-			at.Prepend(comment)
+	var out []byte
+	done := 0
+	for _, at := range slices.Sorted(maps.Keys(notes)) {
+		out = fmt.Appendf(out, "%s // heddle: %s", src[done:at], strings.Join(slices.Compact(slices.Sorted(slices.Values(notes[at]))), ", "))
+		if done = at; at < len(src) && src[at] != '\n' && src[at] != '\r' {
+			out = append(out, '\n')
 		}
 	}
-	var out bytes.Buffer
-	if err := decorator.Fprint(&out, file); err != nil {
-		return nil, err
+	return format.Source(append(out, src[done:]...))
+}
+
+// noteOffset returns where a comment goes that follows an offset: at the end of the line, unless more code is on that.
+func noteOffset(src []byte, at int) int {
+	rest := bytes.TrimLeft(src[at:], " \t;")
+	if bytes.HasPrefix(rest, []byte("//")) {
+		line, _, _ := bytes.Cut(rest, []byte("\n"))
+		rest = rest[len(bytes.TrimSuffix(line, []byte("\r"))):]
 	}
-	return format.Source(out.Bytes())
+	return len(src) - len(rest)
 }
 
 func carries(n ast.Node) bool {
@@ -88,25 +90,25 @@ func inHead(outer, n ast.Node) bool {
 	return false
 }
 
-// endOfLine returns the comments at the end of a node's head or, if it has no body, at its end.
-func endOfLine(n dst.Node) *dst.Decorations {
+// endOfHead returns the end of a node's head or, if it has no body, its end.
+func endOfHead(n ast.Node) token.Pos {
 	switch s := n.(type) {
-	case *dst.IfStmt:
-		return &s.Body.Decs.Lbrace
-	case *dst.ForStmt:
-		return &s.Body.Decs.Lbrace
-	case *dst.RangeStmt:
-		return &s.Body.Decs.Lbrace
-	case *dst.SwitchStmt:
-		return &s.Body.Decs.Lbrace
-	case *dst.TypeSwitchStmt:
-		return &s.Body.Decs.Lbrace
-	case *dst.CaseClause:
-		return &s.Decs.Colon
-	case *dst.CommClause:
-		return &s.Decs.Colon
+	case *ast.IfStmt:
+		return s.Body.Lbrace + 1
+	case *ast.ForStmt:
+		return s.Body.Lbrace + 1
+	case *ast.RangeStmt:
+		return s.Body.Lbrace + 1
+	case *ast.SwitchStmt:
+		return s.Body.Lbrace + 1
+	case *ast.TypeSwitchStmt:
+		return s.Body.Lbrace + 1
+	case *ast.CaseClause:
+		return s.Colon + 1
+	case *ast.CommClause:
+		return s.Colon + 1
 	}
-	return &n.Decorations().End
+	return n.End()
 }
 
 // withoutDirectives removes the line directives that heddle has added, which only the compiler needs.

@@ -1,14 +1,13 @@
 package evolve
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/heddle/heddle/driver/evolve/state"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/runtime/options"
 	"github.com/heddle/heddle/specs"
 )
@@ -56,11 +55,11 @@ func (c *check) phases(selected []*specs.Spec) ([]phase, error) {
 
 // critical returns the test for a critical spec.
 func (c *check) critical() (func(spec string) bool, error) {
-	critical, err := c.readSpecList(c.CriticalSpecsFile)
+	critical, err := c.readSpecList("--critical-specs-file", c.CriticalSpecsFile)
 	if err != nil {
 		return nil, err
 	}
-	background, err := c.readSpecList(c.BackgroundSpecsFile)
+	background, err := c.readSpecList("--background-specs-file", c.BackgroundSpecsFile)
 	if err != nil {
 		return nil, err
 	}
@@ -77,19 +76,16 @@ func (c *check) critical() (func(spec string) bool, error) {
 }
 
 // readSpecList reads a file with a name or a pattern on each line. # starts a comment.
-func (c *check) readSpecList(file string) (map[string]bool, error) {
+func (c *check) readSpecList(flag, file string) (map[string]bool, error) {
 	if file == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(file)
+	text, err := textfile.Read(file)
 	if err != nil {
-		return nil, err
-	} else if bytes.IndexByte(data, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not UTF-8 text", file)
+		return nil, fmt.Errorf("%s: %w", flag, err)
 	}
 	listed, names := map[string]bool{}, specs.Names(c.all)
-	text := strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n").Replace(string(data))
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(string(text), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		for pattern := range strings.FieldsSeq(strings.ReplaceAll(line, ",", " ")) {
 			if err := options.CheckPattern(pattern, names); err != nil {

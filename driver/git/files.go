@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/heddle/heddle/driver/scratch"
 )
 
 // Changed returns, in order, the files that differ between two commits, which includes those that only
@@ -22,13 +24,16 @@ func (r *Repo) Changed(ctx context.Context, a, b string) ([]string, error) {
 		out, err := r.run(ctx, call{args: append(diff, a, b, "--")})
 		return names(out), err
 	}
-	dir, err := os.MkdirTemp("", "heddle-git-")
+	dir, remove, err := scratch.Dir("", "git")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	index := filepath.Join(dir, "index") // git diff rewrites the index that it reads
 	if err := r.copyIndex(ctx, index); err != nil {
+		return nil, err
+	}
+	if err := r.distrust(ctx, index); err != nil {
 		return nil, err
 	}
 	tracked, err := r.run(ctx, call{args: append(diff, a+b, "--"), index: index})
@@ -37,6 +42,26 @@ func (r *Repo) Changed(ctx context.Context, a, b string) ([]string, error) {
 	}
 	untracked, err := r.run(ctx, call{args: []string{"ls-files", "--others", "--exclude-standard", "-z"}})
 	return names(append(tracked, untracked...)), err
+}
+
+// distrust takes back, in a copy of the index, the user's word that git need not look at some files. Those that a
+// sparse checkout lacks stay as they are.
+func (r *Repo) distrust(ctx context.Context, index string) error {
+	out, err := r.run(ctx, call{args: []string{"ls-files", "-v", "-z"}, index: index})
+	var hidden string
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		if tag, name, _ := strings.Cut(entry, " "); tag == "h" || tag == "S" || tag == "s" { // see git-ls-files(1)
+			if _, err := os.Lstat(filepath.Join(r.Root, name)); err == nil || tag == "h" {
+				hidden += name + "\x00"
+			}
+		}
+	}
+	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} { // git heeds one at a time
+		if err == nil && hidden != "" {
+			_, err = r.run(ctx, call{args: []string{"update-index", flag, "-z", "--stdin"}, index: index, stdin: strings.NewReader(hidden)})
+		}
+	}
+	return err
 }
 
 func (r *Repo) copyIndex(ctx context.Context, to string) error {
@@ -116,12 +141,12 @@ func (r *Repo) Export(ctx context.Context, commit, dir string) error {
 	if err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "heddle-git-")
+	temporary, remove, err := scratch.Dir("", "git")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
-	index := filepath.Join(scratch, "index")
+	defer remove()
+	index := filepath.Join(temporary, "index")
 	if _, err := r.run(ctx, call{args: []string{"read-tree", "--no-sparse-checkout", "--end-of-options", commit}, index: index}); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	// Unlike --show-toplevel, this keeps symbolic links, so that Root agrees with the go command's paths.
 	up, err := (&Repo{dir}).line(ctx, "rev-parse", "--show-cdup")
-	if err != nil {
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("git is not on the PATH; install it")
+	} else if err != nil {
 		return nil, fmt.Errorf("%s is not in a git repository: %w", dir, err)
 	}
 	root := filepath.Join(dir, up)
@@ -99,7 +102,11 @@ func (r *Repo) run(ctx context.Context, c call) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.splitIndex=false"}, c.args...)...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Root, c.stdin, &stderr
-	cmd.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0")
+	// The folder alone says which repository is meant. A hook is given these for git's own working folder.
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
+	}), "GIT_OPTIONAL_LOCKS=0")
 	if c.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+c.index)
 	}

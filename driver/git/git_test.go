@@ -76,4 +76,17 @@ func TestHistoryAndFiles(t *testing.T) {
 	if !bytes.Equal(index, must(os.ReadFile(filepath.Join(r.Root, ".git", "index")))) {
 		t.Error("the index was written to")
 	}
+
+	must(r.line(ctx, "update-index", "--assume-unchanged", "a b.go"))
+	must(r.line(ctx, "update-index", "--skip-worktree", "sub/same.go", "sub/é.go", ".gitignore"))
+	write("a b.go", "three\n")
+	write("sub/same.go", "no longer")
+	must(0, os.Remove(filepath.Join(r.Root, "sub", "é.go")))
+	if got := must(r.Changed(ctx, second, WorkingTree)); !slices.Equal(got, []string{"a b.go", "new.go", "sub/same.go"}) {
+		t.Errorf("Changed, of files that git was told to pass over: %q", got)
+	}
+	t.Setenv("GIT_DIR", filepath.Join(r.Root, ".git"))
+	if got := must(Open(ctx, filepath.Join(r.Root, "sub"))); got.Root != r.Root {
+		t.Errorf("Open in a hook: %s, want %s", got.Root, r.Root)
+	}
 }

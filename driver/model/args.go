@@ -11,6 +11,7 @@ import (
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/model/extract"
 	"github.com/heddle/heddle/driver/model/fsp"
+	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/driver/trace"
 	"github.com/heddle/heddle/runtime/text"
 )
@@ -98,7 +99,7 @@ func (j *Job) readSpec(name string) (err error) {
 func readFSP(name string) (file *fsp.File, src []byte, err error) {
 	if trace.IsInput(name) {
 		return nil, nil, fmt.Errorf("%s is no model; make one with: heddle model --out DIR %[1]s", name)
-	} else if src, err = os.ReadFile(name); err != nil {
+	} else if src, err = textfile.Read(name); err != nil {
 		return nil, nil, err
 	}
 	if file, err = fsp.Parse(name, src); err != nil && !isFSP(name) {
@@ -113,11 +114,8 @@ func isFSP(name string) bool {
 
 // readNames reads a filter or a refinement: one name a line.
 func readNames(file string) (names []string, err error) {
-	data, err := os.ReadFile(file)
-	if strings.ContainsRune(string(data), 0) {
-		return nil, errors.New(file + " is not text in UTF-8; save it so")
-	}
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(data), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	data, err := textfile.Read(file)
+	for line := range strings.Lines(string(data)) {
 		if name := strings.TrimSpace(line); name != "" {
 			names = append(names, name)
 		}

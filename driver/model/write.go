@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"github.com/heddle/heddle/driver/model/extract"
 	"github.com/heddle/heddle/driver/model/picture"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/scratch"
 )
 
 type output struct {
@@ -53,18 +55,18 @@ func writeAll(dir string, outputs []output) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp(dir, ".heddle-model")
+	drafts, remove, err := scratch.Dir(dir, "model")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer remove()
 	for _, o := range outputs {
-		if err := os.WriteFile(filepath.Join(scratch, filepath.Base(o.name)), o.text, 0o666); err != nil {
+		if err := os.WriteFile(filepath.Join(drafts, filepath.Base(o.name)), o.text, 0o666); err != nil {
 			return err
 		}
 	}
 	for _, o := range outputs {
-		if err := os.Rename(filepath.Join(scratch, filepath.Base(o.name)), o.name); err != nil {
+		if err := os.Rename(filepath.Join(drafts, filepath.Base(o.name)), o.name); err != nil {
 			return err
 		}
 	}
@@ -76,8 +78,8 @@ func (j *Job) fsp(own *extract.Model, all []*extract.Model) (out []byte) {
 	if j.spec == nil {
 		return own.FSP()
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(j.specText), "\uFEFF")) {
-		out = append(append(out, strings.TrimRight(line, "\r\n")...), '\n')
+	for line := range bytes.Lines(j.specText) {
+		out = append(append(out, bytes.TrimSuffix(line, []byte("\n"))...), '\n')
 	}
 	for _, m := range all {
 		if j.spec.Composes(m.Process()) {

@@ -42,7 +42,7 @@ func readMapped(in io.Reader, name string) (*format.File, error) {
 		return nil, err
 	case len(bytes.TrimLeft(mapped, "\x00")) == 0:
 	case string(file.Magic[:]) != format.Magic:
-		return nil, fmt.Errorf("%s is not a trace of heddle's", name)
+		return nil, fmt.Errorf("%s is not a trace of heddle's; a log's name ends in "+LogExt, name)
 	case err != nil:
 		return nil, fmt.Errorf("%s is cut off before its first record; trace the program again", name)
 	case file.Version != format.Version:
@@ -75,7 +75,7 @@ func (r record) word(i int) uint32 { return binary.LittleEndian.Uint32(r[4*i:]) 
 func (r record) long(i int) uint64 { return binary.LittleEndian.Uint64(r[4*i:]) }
 
 func (p *process) damaged(cause string) error {
-	return fmt.Errorf("%s: record %d %s", p.File, p.Records-p.firstRecord+1, cause)
+	return fmt.Errorf("%s: record %d %s; trace the program again", p.File, p.Records-p.firstRecord+1, cause)
 }
 
 func (p *process) readFlushed(in io.Reader, h *format.Header) error {

@@ -42,7 +42,7 @@ func Files(names ...string) (files []string, err error) {
 		}
 		if files = append(files, found[TraceExt]...); found[TraceExt] == nil {
 			if files = append(files, found[LogExt]...); found[LogExt] == nil {
-				return nil, fmt.Errorf("%s holds no %s or %s file", name, TraceExt, LogExt)
+				return nil, fmt.Errorf("%s holds no %s or %s file; heddle trace test --out %[1]s writes traces", name, TraceExt, LogExt)
 			}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strconv"
+
+	"github.com/heddle/heddle/driver/textfile"
 )
 
 // maxRecord bounds one record of a log, in bytes.
@@ -36,7 +38,7 @@ type owner struct {
 // ReadLog reads a log in LTSE's format.
 func (r *Reader) ReadLog(in io.Reader) error {
 	l := &logReader{Reader: r, owners: map[string]*owner{}, known: map[string]*Site{}, last: new(owner)}
-	lines := bufio.NewScanner(in)
+	lines := bufio.NewScanner(textfile.Reader(in))
 	lines.Buffer(make([]byte, 64<<10), maxRecord)
 	lines.Split(scanLines)
 	var joined []byte
@@ -44,9 +46,7 @@ func (r *Reader) ReadLog(in io.Reader) error {
 	fail := func(err error) error { return fmt.Errorf("%s:%d: %w", r.File, start, err) }
 	for lines.Scan() {
 		text := lines.Bytes()
-		if line++; line == 1 {
-			text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-		}
+		line++
 		record := trim(text)
 		if len(record) == 0 {
 			continue

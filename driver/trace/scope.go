@@ -34,7 +34,7 @@ func ResolveScope(ctx context.Context, job *woven.Job) error {
 			if err != nil {
 				return err
 			} else if len(packages) == 0 || packages[0].Error != nil {
-				return fmt.Errorf("the pattern %s matches no package", pattern)
+				return fmt.Errorf("the pattern %s matches no package; go list shows what a pattern matches", pattern)
 			} else if !strings.HasPrefix(pattern, ".") {
 				packages = []listed{{ImportPath: pattern}}
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -72,6 +73,9 @@ func (s *Session) Run(ctx context.Context) (code int, err error) {
 }
 
 func (s *Session) record(ctx context.Context, run func() error) error {
+	if runtime.GOOS == "windows" {
+		return errors.New("traces are not written on Windows; record them under WSL or on another system, and read them anywhere")
+	}
 	dir, err := filepath.Abs(s.Dir) // tests run in the folders of their packages
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/scratch"
 	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/runtime/options"
 )
@@ -26,11 +27,11 @@ func (j *Job) Run(ctx context.Context) (*report.Report, int, error) {
 	if len(j.Args.Packages) == 0 {
 		return nil, 0, errors.New("name the package or the files to run, as in: heddle run ./cmd/server")
 	}
-	dir, err := os.MkdirTemp("", "heddle-run")
+	dir, remove, err := scratch.Dir("", "run")
 	if err != nil {
 		return nil, 0, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer remove()
 	command, err := j.program(ctx, filepath.Join(dir, "bin"))
 	if err != nil {
 		return nil, 0, err

@@ -6,16 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/scratch"
 	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/runtime/options"
 	"github.com/heddle/heddle/runtime/record"
@@ -63,11 +61,11 @@ func (j *Job) Test(ctx context.Context, run *TestRun) error {
 	if err != nil {
 		return err
 	}
-	inbox, err := os.MkdirTemp("", "heddle-inbox")
+	inbox, remove, err := scratch.Dir("", "inbox")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(inbox) }()
+	defer remove()
 	// If a test has started heddle, these tests still report to it alone.
 	env := slices.DeleteFunc(Environ(j.Options.With(options.Records, "1")), func(pair string) bool { return strings.HasPrefix(pair, record.ChildVar+"=") })
 	cmd.Env, cmd.Stdout = append(env, record.InboxVar+"="+inbox), nil
@@ -199,62 +197,4 @@ func (r *TestRun) finding(e gotool.Event, data []byte) (string, error) {
 		return "", nil // ShowRest has it
 	}
 	return r.text(f), nil
-}
-
-// text returns a finding in full the first time, and then only its first line.
-func (r *TestRun) text(f report.Finding) string {
-	if key := uncounted(f); !r.shown[key] {
-		r.shown[key] = true
-		return f.Text()
-	}
-	return f.Headline()
-}
-
-func uncounted(f report.Finding) string {
-	f.Count = 1
-	return f.Headline()
-}
-
-// ShowRest prints the findings that were not part of any output that was shown.
-func (r *TestRun) ShowRest(w io.Writer) {
-	r.Report.Sort()
-	w = terminal.Writer(w)
-	for _, f := range r.Report.Distinct() {
-		if !r.shown[uncounted(f)] && (r.ShowOld || !f.Old()) {
-			_, _ = io.WriteString(w, r.text(f))
-		}
-	}
-}
-
-// ShowFailures prints, as failures of their tests, the errors that were held back.
-func (r *TestRun) ShowFailures() {
-	r.Report.Sort()
-	texts, shownBefore := map[[2]string]string{}, maps.Clone(r.shown)
-	var order [][2]string
-	for _, f := range r.Report.Findings {
-		if test, _, _ := strings.Cut(f.Test, "/"); f.Fails() && !shownBefore[uncounted(f)] {
-			key := [2]string{f.Package, cmp.Or(test, "TestMain")}
-			if texts[key] == "" {
-				order = append(order, key)
-			}
-			texts[key] += r.text(f)
-		}
-	}
-	slices.SortStableFunc(order, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
-	for i, key := range order {
-		pkg, test := key[0], key[1]
-		emit := func(action, test, output string) {
-			r.render(gotool.Event{Time: time.Now().Format(time.RFC3339Nano), Action: action, Package: pkg, Test: test, Output: output})
-		}
-		emit("run", test, "")
-		emit("output", test, "--- FAIL: "+test+" (0.00s)\n")
-		for line := range strings.Lines(texts[key]) {
-			emit("output", test, "    "+line)
-		}
-		emit("fail", test, "")
-		if i+1 == len(order) || order[i+1][0] != pkg {
-			emit("output", "", "FAIL\t"+pkg+"\t[new findings]\n")
-			emit("fail", "", "")
-		}
-	}
 }

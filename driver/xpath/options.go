@@ -51,8 +51,6 @@ func (o Options) check() error {
 		return fmt.Errorf("--shard %s has no round to do; raise --round to %d or more", o.Shard, o.Shard.Count)
 	case errOut == nil && !out.IsDir():
 		return fmt.Errorf("--out %s is not a folder", o.Out)
-	case o.Budget < 0:
-		return fmt.Errorf("--budget %s: want a time such as 30s", o.Budget)
 	case o.Timeout <= 0:
 		return fmt.Errorf("--timeout %s: want a time such as 5s", o.Timeout)
 	}

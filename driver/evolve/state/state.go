@@ -13,7 +13,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/gofrs/flock"
 
 	"github.com/heddle/heddle/driver/evolve/source"
 	"github.com/heddle/heddle/driver/whole"
@@ -82,11 +82,11 @@ func Update[T any](f Folder, name string, edit func(*T)) error {
 	if err := f.Prepare(name); err != nil {
 		return err
 	}
-	unlock, err := lockedfile.MutexAt(f.Path("lock")).Lock()
-	if err != nil {
+	lock := flock.New(f.Path("lock"), flock.SetPermissions(0o666))
+	if err := lock.Lock(); err != nil {
 		return err
 	}
-	defer unlock()
+	defer lock.Close()
 	value, err := Load[T](f, name)
 	if err != nil {
 		return err

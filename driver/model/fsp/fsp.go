@@ -5,7 +5,6 @@ package fsp
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/heddle/heddle/driver/model/lts"
 	"github.com/heddle/heddle/runtime/text"
@@ -48,7 +47,7 @@ func parse(name string, src []byte, budget int) (_ *File, err error) {
 		sets: map[string][]string{}, fluents: map[string]*Fluent{}, assertions: map[string]*assertion{},
 		processes: map[string]*definition{}, used: map[string]bool{}, budget: budget,
 	}
-	for p := (&parser{File: f, tokens: f.scan(strings.TrimPrefix(string(src), "\uFEFF"))}); !p.at(""); {
+	for p := (&parser{File: f, tokens: f.scan(string(src))}); !p.at(""); {
 		p.definition()
 	}
 	return f, nil

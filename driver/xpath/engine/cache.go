@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"github.com/heddle/heddle/driver/scratch"
 )
 
 //go:embed _workers
@@ -82,11 +84,11 @@ func (p product) get(progress io.Writer) (string, error) {
 	if err := os.MkdirAll(cache, 0o777); err != nil {
 		return "", err
 	}
-	dir, err := os.MkdirTemp(cache, "build")
+	dir, remove, err := scratch.Dir(cache, "build")
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer remove()
 	if err := p.sources.write(dir); err != nil {
 		return "", err
 	}

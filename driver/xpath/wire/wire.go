@@ -7,7 +7,6 @@ package wire
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"strings"
 )
 
@@ -43,7 +42,7 @@ const (
 const maxLine = 64 << 20
 
 // ErrTooLong is returned for a line that passes the limit.
-var ErrTooLong = fmt.Errorf("a line is longer than %d MiB", maxLine>>20)
+var ErrTooLong = errors.New("a line is longer than 64 MiB")
 
 // A Message is one line: a verb and fields, with tabs between them.
 type Message struct {
