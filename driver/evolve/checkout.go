@@ -7,8 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/gofrs/flock"
 
 	"github.com/heddle/heddle/driver/evolve/impact"
 	"github.com/heddle/heddle/driver/evolve/source"
@@ -24,6 +25,11 @@ type checkout struct {
 	remove func()
 }
 
+// A role says which of the two versions a checkout is.
+type role string
+
+const oldRole, newRole role = "old", "new"
+
 // checkoutsOf returns the folder for a project's checkouts. The build cache is keyed by folders, so it is the
 // same in every run.
 func checkoutsOf(store state.Folder) (string, error) {
@@ -32,7 +38,7 @@ func checkoutsOf(store state.Folder) (string, error) {
 }
 
 // checkOut writes a commit to the folder of a role, which it holds against other runs.
-func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, error) {
+func (c *check) checkOut(ctx context.Context, commit string, role role) (*checkout, error) {
 	parent, err := checkoutsOf(c.store)
 	if err != nil {
 		return nil, err
@@ -44,11 +50,11 @@ func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, e
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := lockedfile.MutexAt(filepath.Join(parent, role+".lock")).Lock()
-	if err != nil {
+	lock := flock.New(filepath.Join(parent, string(role)+".lock"))
+	if _, err := lock.TryLockContext(ctx, time.Second/10); err != nil {
 		return nil, err
 	}
-	from, work, home := c.revisions.root, os.Getenv("GOWORK"), filepath.Join(parent, role)
+	from, work, home := c.revisions.root, os.Getenv("GOWORK"), filepath.Join(parent, string(role))
 	top := from // the checkout has the same place among its neighbours as the repository
 	for slices.ContainsFunc(beside, func(path string) bool { return !inside(top, path) }) {
 		top = filepath.Dir(top)
@@ -61,15 +67,14 @@ func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, e
 	}
 	t := &checkout{root: move(from), job: c.job}
 	t.remove = func() {
-		_, _ = os.RemoveAll(home), os.Setenv("GOWORK", work) // the next run tries again
-		unlock()
+		_, _, _ = os.RemoveAll(home), os.Setenv("GOWORK", work), lock.Close() // the next run tries again
 	}
 	dir, err := filepath.Abs(c.job.Args.Dir())
 	if err == nil {
 		err = os.RemoveAll(home)
 	}
 	if err == nil {
-		err = t.fill(ctx, c.revisions, c.listing, commit)
+		err = t.fill(ctx, c.revisions, c.listing, commit, role)
 	}
 	if err == nil {
 		for _, path := range beside {
@@ -92,14 +97,18 @@ func (c *check) checkOut(ctx context.Context, commit, role string) (*checkout, e
 	return t, nil
 }
 
-// fill writes the commit's files, and lends it what its tests need and git does not have: ignored Go files,
-// which are usually generated, ignored test data, an ignored go.work, and whatever else the listing, if
-// there is one, builds.
-func (t *checkout) fill(ctx context.Context, r *revisions, listing *impact.Listing, commit string) error {
+// fill writes the commit's files, and lends it what it needs and git does not have: ignored Go files, which are
+// usually generated, an ignored go.work, and whatever else the listing, if there is one, builds. Only the new
+// version gets ignored test data, since nothing says what that was before.
+func (t *checkout) fill(ctx context.Context, r *revisions, listing *impact.Listing, commit string, role role) error {
 	if err := export(ctx, r.repo, commit, t.root); err != nil {
 		return err
 	}
-	ignored, err := r.repo.Ignored(ctx, "*.go", "*go.work", "*go.work.sum", ":(glob)**/testdata/**", ":(exclude,glob)**/vendor/**", ":(exclude,glob)**/.*/**")
+	data := ":(glob)**/testdata/**"
+	if role == oldRole {
+		data = ":(exclude,glob)**/testdata/**"
+	}
+	ignored, err := r.repo.Ignored(ctx, "*.go", "*go.work", "*go.work.sum", data, ":(exclude,glob)**/vendor/**", ":(exclude,glob)**/.*/**")
 	if err != nil {
 		return err
 	}

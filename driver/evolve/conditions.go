@@ -24,8 +24,13 @@ type conditions struct {
 	Lenient  []string          `json:"lenient,omitempty"` // those of the leniencies that the run has
 }
 
-// leniencies are the options under which a package may pass that would otherwise fail.
-var leniencies = []string{"--vms", "--closure", "--include-libraries=false", "--include-non-affected=false"}
+// leniencies says, of each option under which a package may pass that would otherwise fail, whether it is given.
+func (o *Options) leniencies() map[string]bool {
+	return map[string]bool{
+		"--vms": o.VMS, "--closure": o.Closure != impact.PS1,
+		"--include-libraries=false": !o.IncludeLibraries, "--include-non-affected=false": !o.IncludeNonAffected,
+	}
+}
 
 const toolchain = "the toolchain"
 
@@ -54,11 +59,12 @@ func readGoEnv(ctx context.Context, dir string) (env map[string]string, err erro
 
 func (c *check) conditions() conditions {
 	now := conditions{Settings: map[string]string{}, Specs: map[string]string{}, Env: map[string]string{}}
-	for i, on := range []bool{c.VMS, c.Closure != impact.PS1, !c.IncludeLibraries, !c.IncludeNonAffected} {
-		if on {
-			now.Lenient = append(now.Lenient, leniencies[i])
+	for option, given := range c.leniencies() {
+		if given {
+			now.Lenient = append(now.Lenient, option)
 		}
 	}
+	slices.Sort(now.Lenient)
 	for group, names := range goSettings() {
 		var values []string
 		for _, name := range names {

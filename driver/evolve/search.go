@@ -3,8 +3,8 @@ package evolve
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -32,9 +32,9 @@ type search struct {
 	checkedOut string    // the root of that
 	oldRoot    string    // the project's, there
 	oldTree    *baseline.Tree
-	unsure     *impact.Impact // of the files that git does not hold, whose old content is unknown
-	ran        []string       // packages of the baseline whose tests have all been tried
-	broken     bool           // part of the baseline could not be run
+	unheld     unheld
+	ran        []string // packages of the baseline whose tests have all been tried
+	broken     bool     // part of the baseline could not be run
 }
 
 // settle marks as old the open findings that the baseline is known to have.
@@ -43,7 +43,7 @@ func (s *search) settle() {
 		return
 	}
 	places := s.tree.Resolve(s.known.entries(), s.folders)
-	s.open = slices.DeleteFunc(s.open, func(f *report.Finding) bool {
+	s.open = slices.DeleteFunc(slices.Clone(s.open), func(f *report.Finding) bool {
 		f.New = new(!slices.ContainsFunc(places, func(p baseline.Place) bool { return p.Covers(f) }))
 		return f.Old()
 	})
@@ -52,10 +52,10 @@ func (s *search) settle() {
 // run checks the baseline out. A finding whose statement is not there is new. For the others it runs the tests
 // that made them today, and if that does not settle them, every test that holds their code.
 func (s *search) run(ctx context.Context) error {
-	if err := s.findUnsure(ctx); err != nil {
+	if err := s.findUnheld(ctx); err != nil {
 		return err
 	}
-	t, err := s.checkOut(ctx, s.revisions.old, "old")
+	t, err := s.checkOut(ctx, s.revisions.old, oldRole)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (s *search) run(ctx context.Context) error {
 	s.old, s.oldRoot = t.job, filepath.Join(t.root, s.revisions.folder(s.project.Root))
 	s.checkedOut, s.oldTree = t.root, baseline.NewTree(s.oldRoot)
 	homes, err := s.dropImpossible(ctx)
-	if err != nil || len(s.open) == 0 {
+	if s.dropUnsure(s.open); err != nil || len(s.open) == 0 {
 		return err
 	}
 	if err := s.runTests(ctx, homes); err != nil && ctx.Err() == nil || s.broken && len(s.open) > 0 {
@@ -95,36 +95,7 @@ func (s *search) dropImpossible(ctx context.Context) (map[*report.Finding]string
 		homes[f] = filepath.Join(s.oldRoot, path.Dir(file))
 		return file == ""
 	})
-	var places []string
-	s.open = slices.DeleteFunc(s.open, func(f *report.Finding) bool {
-		if s.isUnsure(f) {
-			places = append(places, fmt.Sprintf("%s:%d", f.File, f.Line))
-		}
-		return s.isUnsure(f)
-	})
-	for _, place := range slices.Compact(slices.Sorted(slices.Values(places))) {
-		s.say("the finding at %s counts as new, because its test uses files that git does not hold, so the baseline cannot be run as it was; heddle baseline can record it", place)
-	}
 	return homes, nil
-}
-
-// findUnsure finds the tests that depend on what git ignores, or on code outside the repository. With today's
-// files or without any, what they find in the baseline proves nothing about it.
-func (s *search) findUnsure(ctx context.Context) error {
-	if err := s.list(ctx); err != nil {
-		return err
-	}
-	outside := slices.DeleteFunc(s.listing.LocalFiles(), func(file string) bool { return inside(s.revisions.root, file) })
-	change := impact.Change{Ignored: s.revisions.ignoredPaths(), Files: map[string][]byte{}}
-	for _, file := range outside {
-		change.Files[file] = nil
-	}
-	s.unsure = s.analyse(change)
-	return nil
-}
-
-func (s *search) isUnsure(f *report.Finding) bool {
-	return s.unsure.Affects(f.Package, topLevel(f.Test))
 }
 
 func (s *search) runTests(ctx context.Context, homes map[*report.Finding]string) error {
@@ -153,17 +124,23 @@ func (s *search) runTests(ctx context.Context, homes map[*report.Finding]string)
 		return slices.DeleteFunc(slices.Clone(listing.Roots), func(p *impact.Package) bool { return p.ImportPath != f.Package })
 	}
 	if _, chosen := s.old.Args.Value("run"); !chosen {
-		if err := s.test(ctx, same, s.openTests()); err != nil {
-			return err
+		for _, doubtful := range []bool{false, true} { // a test that lacks its data may take others down with it
+			group := slices.DeleteFunc(slices.Clone(s.open), func(f *report.Finding) bool { return s.isDoubtful(f) != doubtful })
+			if err := s.test(ctx, group, same, testsOf(group)); err != nil {
+				return err
+			}
 		}
 	}
-	return errors.Join(s.test(ctx, same, ""), s.test(ctx, func(f *report.Finding) []*impact.Package { return listing.Reaching(homes[f]) }, ""))
+	if err := s.test(ctx, s.open, same, ""); err != nil {
+		return err
+	}
+	return s.test(ctx, s.open, func(f *report.Finding) []*impact.Package { return listing.Reaching(homes[f]) }, "")
 }
 
-// openTests returns the pattern for the tests that made the open findings, or "" for all tests.
-func (s *search) openTests() string {
+// testsOf returns the pattern for the tests that made some findings, or "" for all tests.
+func testsOf(findings []*report.Finding) string {
 	var tests []string
-	for _, f := range s.open {
+	for _, f := range findings {
 		if f.Test == "" {
 			return ""
 		}
@@ -175,42 +152,43 @@ func (s *search) openTests() string {
 	return ""
 }
 
-// test runs, in the baseline, the packages that where gives for the open findings, unless that has been done.
-func (s *search) test(ctx context.Context, where func(*report.Finding) []*impact.Package, pattern string) error {
-	var packages, names []string
-	for _, f := range s.open {
+// test runs, in the baseline, the packages that where gives for some findings, unless that has been done.
+func (s *search) test(ctx context.Context, findings []*report.Finding, where func(*report.Finding) []*impact.Package, pattern string) error {
+	var names []string
+	folders := map[string]string{}
+	for _, f := range findings {
 		names = append(names, f.Spec)
 		for _, p := range where(f) {
 			if p.HasTests() && !slices.Contains(s.ran, p.ImportPath) {
-				packages = append(packages, p.ImportPath)
+				folders[p.ImportPath] = p.Dir
 			}
 		}
 	}
-	if len(packages) == 0 {
+	if len(folders) == 0 {
 		return nil
 	}
-	packages, names = slices.Compact(slices.Sorted(slices.Values(packages))), slices.Compact(slices.Sorted(slices.Values(names)))
+	packages, names := slices.Sorted(maps.Keys(folders)), slices.Compact(slices.Sorted(slices.Values(names)))
 	job := s.old
 	job.Options = onlySpecs(job.Options, names).With(options.Tolerate, "1")
 	if packages[0] != "command-line-arguments" {
 		job.Args.Packages = packages
 	}
+	which := "all tests"
 	if pattern != "" {
-		job.Args = job.Args.With("run", pattern)
+		job.Args, which = job.Args.With("run", pattern), "the same tests"
 	} else {
 		s.ran = append(s.ran, packages...)
 	}
-	which := "all tests"
-	if pattern != "" {
-		which = "the same tests"
-	}
+	s.watch(&job.Args, folders)
 	s.say("running %s in %s of the baseline, to tell old findings from new", which, report.Plural(len(packages), "package"))
 	run := job.NewTestRun()
 	if err := job.Test(ctx, run); err != nil {
 		return err
 	}
+	s.noteLacking(run.Report, folders)
 	s.known.see(s.oldTree, slices.DeleteFunc(run.Report.Findings, func(f report.Finding) bool { return s.isUnsure(&f) }))
 	s.broken = s.broken || run.Report.Summary.Unchecked > 0
 	s.settle()
+	s.dropUnsure(findings)
 	return ctx.Err()
 }

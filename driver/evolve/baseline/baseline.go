@@ -28,6 +28,14 @@ type Entry struct {
 	Origin *Site `json:"origin,omitempty"`
 	Twin   *Twin `json:"twin,omitempty"`
 	Line   int   `json:"line,omitempty"` // only outside the user's Go files, as in another module
+	// SeenIn is one test that has made the finding. A run without that test cannot say that it is gone.
+	SeenIn Test `json:"seenIn,omitzero"`
+}
+
+// A Test is a top-level test or, without a name, all of a package's.
+type Test struct {
+	Package string `json:"package"`
+	Name    string `json:"test,omitempty"`
 }
 
 // A Site is a statement of the user's code.
@@ -140,7 +148,7 @@ func (s *statement) fingerprint(spec string) string {
 func Distinct(entries []Entry) []Entry {
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Declaration, b.Declaration), cmp.Compare(a.Spec, b.Spec),
-			cmp.Compare(a.Key(), b.Key()), cmp.Compare(a.Severity, b.Severity))
+			cmp.Compare(a.Key(), b.Key()), cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.SeenIn.Package, b.SeenIn.Package), cmp.Compare(a.SeenIn.Name, b.SeenIn.Name))
 	})
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Key() == b.Key() })
 }
@@ -162,26 +170,23 @@ func (p *Place) Now(severity record.Severity) Entry {
 	if p.at != nil {
 		e = p.tree.entry(p.at, e.Spec, severity)
 	}
-	e.Severity, e.Origin = severity, p.Entry.Origin
+	e.Severity, e.Origin, e.SeenIn = severity, p.Entry.Origin, p.Entry.SeenIn
 	if len(p.origins) == 1 {
 		e.Origin = new(p.tree.site(p.origins[0], e.Origin.Statement))
 	}
 	return e
 }
 
-// Covers reports whether a finding is the one that the place stands for.
+// Covers reports whether a finding is the one that the place stands for. A warning does not excuse an error.
 func (p *Place) Covers(f *record.Finding) bool {
-	if !p.Holds(f) || p.Entry.Origin == nil {
-		return p.Holds(f)
+	if p.File == "" || p.File != f.File || p.Entry.Spec != f.Spec || f.Line < p.First || p.Last < f.Line ||
+		p.Entry.Severity != record.Error && f.Severity != record.Warning {
+		return false
+	} else if p.Entry.Origin == nil {
+		return true
 	}
 	origin, _ := p.tree.origin(f)
 	return origin == nil || slices.Contains(p.origins, origin.in)
-}
-
-// Holds is like Covers, but for objects of any origin. A warning does not excuse an error.
-func (p *Place) Holds(f *record.Finding) bool {
-	return p.File != "" && p.File == f.File && p.Entry.Spec == f.Spec && p.First <= f.Line && f.Line <= p.Last &&
-		(p.Entry.Severity == record.Error || f.Severity == record.Warning)
 }
 
 // Resolve returns the place of each of some distinct entries. No two of one spec and origin get the same

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/driver/project"
+	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/driver/whole"
 	"github.com/heddle/heddle/runtime/options"
 )
@@ -33,8 +34,12 @@ func Load(proj *project.Project) ([]Entry, error) {
 		if !strings.EqualFold(path.Base(f.Name), FileName) {
 			continue
 		}
+		text, err := textfile.Decode(f.Name, f.Text)
+		if err != nil {
+			return nil, err
+		}
 		var stored file
-		if err := json.Unmarshal(bytes.TrimPrefix(f.Text, []byte("\uFEFF")), &stored); err != nil {
+		if err := json.Unmarshal(text, &stored); err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w; restore it, or remove it and run heddle baseline", f.Name, err)
 		}
 		if stored.Version != version {
@@ -77,12 +82,8 @@ func Options(proj *project.Project, packages []string) (options.List, error) {
 		return nil, err
 	}
 	var folders []string
-	for _, m := range modules {
-		for _, pkg := range packages {
-			if rest, ok := strings.CutPrefix(pkg+"/", m.Path+"/"); ok {
-				folders = append(folders, path.Join(proj.Rel(m.Dir), rest), path.Join(proj.Rel(m.Dir), strings.TrimSuffix(rest, "_test/")))
-			}
-		}
+	for _, pkg := range packages {
+		folders = append(append(folders, foldersOf(proj, modules, pkg)...), foldersOf(proj, modules, strings.TrimSuffix(pkg, "_test"))...)
 	}
 	slices.Sort(folders)
 	folders = slices.Compact(folders)
@@ -100,6 +101,23 @@ func Options(proj *project.Project, packages []string) (options.List, error) {
 		}
 	}
 	return list, nil
+}
+
+// Exists reports whether a project still has a test, whatever build constraints say.
+func (t Test) Exists(proj *project.Project, modules []project.Module, tree *Tree) bool {
+	return slices.ContainsFunc(foldersOf(proj, modules, t.Package), func(dir string) bool {
+		return tree.search(tree.peers(path.Join(dir, "any_test.go")), func(d *declaration) bool { return t.Name == "" || d.name == t.Name }) != nil
+	})
+}
+
+// foldersOf returns the folders in which the project's modules may have a package.
+func foldersOf(proj *project.Project, modules []project.Module, pkg string) (folders []string) {
+	for _, m := range modules {
+		if rest, ok := strings.CutPrefix(pkg+"/", m.Path+"/"); ok {
+			folders = append(folders, path.Join(proj.Rel(m.Dir), rest))
+		}
+	}
+	return folders
 }
 
 // option returns the place as a woven program reads it. If the object's origin matters, the declarations in
