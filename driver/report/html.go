@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"io"
 	"strings"
 
@@ -15,7 +14,7 @@ func writeHTML(w io.Writer, r *Report) error {
 	s := r.Summary
 	c := page.Content{
 		Status:   map[int]page.Status{ExitOK: page.Passed, ExitFindings: page.Failed, ExitTrouble: page.Incomplete}[r.ExitCode()],
-		Summary:  fmt.Sprintf("%s checked, %d skipped, %d could not be checked", Plural(s.Checked, s.Unit), s.Skipped, s.Unchecked),
+		Summary:  s.text(),
 		Findings: r.Distinct(),
 		Models:   r.Models,
 	}

@@ -1,12 +1,11 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 
+	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/runtime/record"
 )
 
@@ -21,18 +20,18 @@ func encode[T *Report | sarifLog](w io.Writer, r T) error {
 
 // Read reads a JSON report.
 func Read(name string) (*Report, error) {
-	data, err := os.ReadFile(name)
+	data, err := textfile.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	r := new(Report)
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), r); err != nil {
+	if err := json.Unmarshal(data, r); err != nil {
 		return nil, fmt.Errorf("%s is not a JSON report of heddle's, or is damaged (%w); run the command that writes it again", name, err)
 	}
 	if r.Findings == nil && r.Version <= record.Version { // it would read as a pass
-		return nil, fmt.Errorf("%s is not a JSON report of heddle's: it has no list of findings", name)
+		return nil, fmt.Errorf("%s is not a JSON report of heddle's: it has no list of findings; name the files that --report X.json has written", name)
 	} else if r.Version != record.Version {
-		return nil, fmt.Errorf("%s has report format %d, and this heddle reads format %d", name, r.Version, record.Version)
+		return nil, fmt.Errorf("%s has report format %d, and this heddle reads format %d; write and read it with one version of heddle", name, r.Version, record.Version)
 	}
 	return r, nil
 }

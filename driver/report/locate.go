@@ -5,7 +5,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/heddle/heddle/driver/evolve/baseline"
 	"github.com/heddle/heddle/driver/git"
@@ -15,7 +17,10 @@ import (
 // Locate ties the report to the project around dir: it notes the project's folder within its repository and a
 // shard's commit, gives a fingerprint to each finding that has none, and quotes the source that findings name.
 // [Files.Write] does so for Dir by default.
-func (r *Report) Locate(dir string) error {
+func (r *Report) Locate(dir string) error { return r.locate(dir, time.Time{}) }
+
+// locate quotes none of the project's files that has been edited after a time, unless that is zero.
+func (r *Report) locate(dir string, written time.Time) error {
 	proj, err := project.Find(dir)
 	if err != nil {
 		return err
@@ -36,13 +41,31 @@ func (r *Report) Locate(dir string) error {
 			f.Fingerprint = tree.Fingerprint(f)
 		}
 	}
-	r.quote(proj)
+	r.quote(proj, written)
+	return nil
+}
+
+// locateLate is Locate for a report that a woven program has written by itself. Its project is the one around the
+// report's file, or else the current one, if that has the file of any finding.
+func (r *Report) locateLate(name string, written time.Time) error {
+	for _, dir := range []string{filepath.Dir(name), "."} {
+		proj, err := project.Find(dir)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(r.Findings, func(f Finding) bool {
+			info, err := os.Stat(filepath.Join(proj.Root, f.File))
+			return err == nil && !info.IsDir()
+		}) {
+			return r.locate(dir, written)
+		}
+	}
 	return nil
 }
 
 // inRepository returns a finding's file as the repository names it. Files of other modules stay as they are.
 func (r *Report) inRepository(file string) string {
-	if file == "" || filepath.IsAbs(file) || strings.Contains(file, "@v") {
+	if file == "" || filepath.IsAbs(file) || strings.Contains(file, "@v") || slices.Contains(r.Library, file) {
 		return file
 	}
 	return path.Join(r.Folder, file)

@@ -15,6 +15,7 @@ import (
 func Merge(names []string) (*Report, error) {
 	var parts []*Report
 	var files []os.FileInfo
+	var read []string
 	for _, name := range names {
 		info, err := os.Stat(name)
 		if err != nil {
@@ -28,15 +29,22 @@ func Merge(names []string) (*Report, error) {
 			return nil, err
 		}
 		if s := part.Shard; s != (Shard{}) && (s.Index < 1 || s.Index > s.Count) {
-			return nil, fmt.Errorf("%s is damaged: there is no shard %s", name, s)
+			return nil, fmt.Errorf("%s is damaged: there is no shard %s; run the command that writes it again", name, s)
 		}
-		parts, files = append(parts, part), append(files, info)
+		parts, files, read = append(parts, part), append(files, info), append(read, name)
 	}
 	if err := checkShards(parts); err != nil {
 		return nil, err
 	}
 	dropForeignSkips(parts)
 	joinSearches(parts)
+	for i, part := range parts {
+		if part.Folder == "" {
+			if err := part.locateLate(read[i], files[i].ModTime()); err != nil {
+				return nil, err
+			}
+		}
+	}
 	whole := New("")
 	whole.Folder, whole.merged = ".", true
 	several := slices.ContainsFunc(parts, func(p *Report) bool { return p.Folder != parts[0].Folder })
@@ -101,7 +109,7 @@ func checkShards(parts []*Report) error {
 			seen[w], order = map[int]int{}, append(order, w)
 		}
 		if commits[w] = cmp.Or(commits[w], p.Commit); w.count > 1 && p.Commit != "" && p.Commit != commits[w] {
-			return fmt.Errorf("shard %s ran at commit %.10s and another at %.10s, so one report is left from an earlier run", p.Shard, p.Commit, commits[w])
+			return fmt.Errorf("shard %s ran at commit %.10s and another at %.10s, so one report is left from an earlier run; run that shard again", p.Shard, p.Commit, commits[w])
 		}
 		seen[w][p.Shard.Index]++
 		most[w] = max(most[w], seen[w][p.Shard.Index])
@@ -121,7 +129,7 @@ func checkShards(parts []*Report) error {
 		if w.folder != "" && w.folder != "." {
 			where = " in " + w.folder
 		}
-		return fmt.Errorf("the report of shard %s%s is missing, so some %ss were not checked", strings.Join(missing, ", "), where, w.unit)
+		return fmt.Errorf("the report of shard %s%s is missing, so some %ss were not checked; name the reports of all shards", strings.Join(missing, ", "), where, w.unit)
 	}
 	return nil
 }
@@ -158,6 +166,7 @@ func (r *Report) include(part *Report) {
 	}
 	r.Tests, r.Outcomes = append(r.Tests, part.Tests...), append(r.Outcomes, part.Outcomes...)
 	r.Models = append(r.Models, part.Models...)
+	r.Library = slices.Compact(slices.Sorted(slices.Values(append(r.Library, part.Library...))))
 	r.includeModules(part)
 	sum, s := &r.Summary, part.Summary
 	sum.Checked, sum.Failed, sum.Skipped, sum.Unchecked = sum.Checked+s.Checked, sum.Failed+s.Failed, sum.Skipped+s.Skipped, sum.Unchecked+s.Unchecked

@@ -7,14 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/runtime/record"
 )
 
-// Source is quoted once, by the command that finds the fault, and travels in the report. So merging reads no
-// source at all, and an excerpt is never of a later version than its finding.
+// Source is quoted once, by the command that finds the fault, and travels in the report. So an excerpt is never of
+// a later version than its finding. Only a woven program, which cannot quote, leaves that to whoever reads its report.
 
 // The size of excerpts.
 const (
@@ -51,8 +52,8 @@ func (s Source) Excerpt(first, last int) record.Excerpt {
 }
 
 // quote gives each finding the source around its line and its steps.
-func (r *Report) quote(proj *project.Project) {
-	files := &shelf{root: proj.Root, ownDirs: []string{proj.Root}, read: map[string]Source{}}
+func (r *Report) quote(proj *project.Project, written time.Time) {
+	files := &shelf{root: proj.Root, ownDirs: []string{proj.Root}, written: written, read: map[string]Source{}}
 	modules, _ := proj.Modules() // those of a workspace may lie beside its root
 	for _, m := range modules {
 		files.ownDirs = append(files.ownDirs, m.Dir)
@@ -87,6 +88,7 @@ func (r *Report) quote(proj *project.Project) {
 			f.Excerpts = append(f.Excerpts, files.source(name).excerpts(slices.Sorted(maps.Keys(wanted[name])))...)
 		}
 	}
+	r.Library = files.library
 }
 
 // around returns the range of the lines near one. In formatted Go it stays within the function, and
@@ -122,7 +124,9 @@ func (s Source) excerpts(lines []int) (all []record.Excerpt) {
 type shelf struct {
 	root    string
 	ownDirs []string
+	written time.Time // if not zero, a file of the project that is later is not quoted
 	read    map[string]Source
+	library []string // the names that were found in GOROOT
 	goDirs  []string // GOROOT/src and the module cache, once they are needed
 }
 
@@ -145,12 +149,17 @@ func (s *shelf) find(name string) []byte {
 		return nil
 	}
 	for _, dir := range s.ownDirs {
-		if text := readWithin(dir, s.root, name); text != nil {
+		if text, edited := readWithin(dir, s.root, name); text != nil && !s.written.IsZero() && edited.After(s.written) {
+			return nil
+		} else if text != nil {
 			return text
 		}
 	}
-	for _, dir := range s.toolchain() {
-		if text := readWithin(dir, dir, name); text != nil {
+	for i, dir := range s.toolchain() {
+		if text, _ := readWithin(dir, dir, name); text != nil {
+			if i == 0 {
+				s.library = append(s.library, filepath.ToSlash(name))
+			}
 			return text
 		}
 	}
@@ -167,24 +176,25 @@ func (s *shelf) toolchain() []string {
 	return s.goDirs
 }
 
-// readWithin returns the regular file of a name, absolute or from base, or nil unless it lies within dir.
+// readWithin returns the regular file of a name, absolute or from base, with its time, or nil unless it lies within dir.
 // A link is no such file, since it could give a source's name to any other.
-func readWithin(dir, base, name string) []byte {
+func readWithin(dir, base, name string) (text []byte, edited time.Time) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(base, name)
 	}
 	name, err := filepath.Rel(dir, name)
 	if err != nil {
-		return nil
+		return nil, edited
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil
+		return nil, edited
 	}
 	defer root.Close()
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
-		return nil
+	info, err := root.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
+		return nil, edited
 	}
-	text, _ := root.ReadFile(name) // one that cannot be read is not quoted
-	return text
+	text, _ = root.ReadFile(name) // one that cannot be read is not quoted
+	return text, info.ModTime()
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/heddle/heddle/runtime/record"
 )
@@ -105,8 +106,46 @@ func TestPageComesFromJSONAlone(t *testing.T) {
 	if direct, _ := os.ReadFile("run.html"); !bytes.Equal(page("run.json"), direct) || !bytes.Contains(direct, []byte("asItWas")) {
 		t.Errorf("the pages differ, or lack the source:\n%s", direct)
 	}
-	_ = os.WriteFile("other.json", []byte(`{"version": 1, "findings": [{"file": "b.go", "line": 1}]}`), 0o666)
+	_ = os.WriteFile("other.json", []byte(`{"version": 1, "folder": ".", "findings": [{"file": "b.go", "line": 1}]}`), 0o666)
 	if bytes.Contains(page("other.json"), []byte("unquoted")) {
-		t.Error("merging has read a file that a report names")
+		t.Error("merging has read a file for a report that had its chance to quote")
+	}
+}
+
+func TestProgramsReportIsQuotedLate(t *testing.T) {
+	dir := tree(t, map[string]string{
+		"go.mod": "module m\n", "p/a.go": "asItWas\n", "p/b.go": "edited\n",
+		"p/r.json": `{"version": 1, "findings": [{"file": "p/a.go", "line": 1}, {"file": "p/b.go", "line": 1}]}`,
+	})
+	for name, age := range map[string]time.Duration{"a.go": time.Hour, "r.json": time.Minute} {
+		if err := os.Chtimes(filepath.Join(dir, "p", name), time.Time{}, time.Now().Add(-age)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, err := Merge([]string{filepath.Join(dir, "p", "r.json")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, b := r.Findings[0].Excerpts, r.Findings[1].Excerpts; len(a) != 1 || a[0].Text != "asItWas\n" || b != nil {
+		t.Errorf("excerpts %v and %v", a, b)
+	}
+}
+
+func TestLibraryFilesKeepTheirNames(t *testing.T) {
+	t.Chdir(tree(t, map[string]string{".git/HEAD": "", "a/go.mod": "module a\n", "a/p/p.go": "\n", "b/go.mod": "module b\n", "b/io/io.go": "\n"}))
+	for dir, files := range map[string][2]string{"a": {"p/p.go", "io/io.go"}, "b": {"io/io.go", "io/io.go"}} {
+		r := New("package")
+		r.Dir = dir
+		r.Add(Finding{File: files[0], Line: 1, Trail: []record.Step{{File: files[1], Line: 1}}})
+		if err := (Files{dir + ".json"}).Write(r); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, err := Merge([]string{"a.json", "b.json"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, b := r.Findings[0], r.Findings[1]; a.File != "a/p/p.go" || a.Trail[0].File != "io/io.go" || b.Trail[0].File != "b/io/io.go" {
+		t.Errorf("%+v\n%+v", a, b)
 	}
 }

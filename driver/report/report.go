@@ -26,6 +26,8 @@ type Report struct {
 	Command string `json:"command,omitempty"`
 	// Folder is the root of the module or workspace within its repository; see [Report.Locate].
 	Folder string `json:"folder,omitempty"`
+	// Library lists the files of findings that are the standard library's. Their names look like the project's own.
+	Library []string `json:"library,omitempty"`
 	// OtherModules holds the folders of the repository's modules that have tests and were no part of the run. It is
 	// nil if that is unknown.
 	OtherModules []string  `json:"otherModules,omitzero"`

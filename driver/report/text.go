@@ -37,9 +37,11 @@ func (r *Report) SummaryLine() string {
 			count[f.Severity]++
 		}
 	}
-	s := r.Summary
-	return fmt.Sprintf("heddle: %s, %s%s; %s checked, %d skipped, %d could not be checked\n",
-		Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), aside, Plural(s.Checked, s.Unit), s.Skipped, s.Unchecked)
+	return fmt.Sprintf("heddle: %s, %s%s; %s\n", Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), aside, r.Summary.text())
+}
+
+func (s Summary) text() string {
+	return fmt.Sprintf("%s checked, %d skipped, %d could not be checked", Plural(s.Checked, s.Unit), s.Skipped, s.Unchecked)
 }
 
 // Plural returns "1 thing" or "2 things".
