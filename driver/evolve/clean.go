@@ -10,6 +10,9 @@ import (
 
 // Clean removes the state of the project around dir, and any checkout that a killed run has left.
 func Clean(dir string) error {
+	if _, err := os.Stat(dir); err != nil { // or a misspelt folder would stand for the project above it
+		return err
+	}
 	proj, err := project.Find(dir)
 	if err != nil {
 		return err

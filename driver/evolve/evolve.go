@@ -12,6 +12,7 @@ import (
 
 	"github.com/heddle/heddle/driver/evolve/impact"
 	"github.com/heddle/heddle/driver/evolve/state"
+	"github.com/heddle/heddle/driver/git"
 	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/terminal"
@@ -64,15 +65,21 @@ func begin(ctx context.Context, job *woven.Job, o Options, compares bool) (_ *ch
 			c.cleanUp()
 		}
 	}()
-	if c.project, err = job.Project(); err != nil {
+	var repo *git.Repo
+	if compares {
+		if repo, err = c.enterRepository(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if c.project, err = c.job.Project(); err != nil {
 		return nil, err
 	}
 	c.store = state.Of(c.project.Root)
 	if compares {
-		if c.goEnv, err = readGoEnv(ctx, job.Args.Dir()); err != nil {
+		if c.goEnv, err = readGoEnv(ctx, c.job.Args.Dir()); err != nil {
 			return nil, err
 		}
-		if err := c.findRevisions(ctx); err != nil {
+		if err := c.findRevisions(ctx, repo); err != nil {
 			return nil, err
 		}
 	}

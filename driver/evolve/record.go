@@ -30,7 +30,7 @@ func Record(ctx context.Context, job *woven.Job) (int, error) {
 	}
 	r := run.Report
 	if r.Summary.Unchecked > 0 {
-		return 0, errors.New("the baseline was not written, because some packages could not be checked")
+		return 0, errors.New("the baseline was not written, because some packages could not be checked; mend them, or name only the others")
 	}
 	tree := baseline.NewTree(c.project.Root)
 	var entries []baseline.Entry

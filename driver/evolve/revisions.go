@@ -44,11 +44,28 @@ func (r *revisions) folder(dir string) string {
 
 const fetchAdvice = "Fetch the history (git fetch --unshallow; in GitHub Actions, fetch-depth: 0), or name the baseline with --last-sha"
 
-func (c *check) findRevisions(ctx context.Context) error {
-	repo, err := git.Open(ctx, c.job.Args.Dir())
+// enterRepository opens the job's repository. If a link has led into one of its folders, the job moves to that
+// folder's real name, or go's paths would seem to lie outside the repository.
+func (c *check) enterRepository(ctx context.Context) (*git.Repo, error) {
+	dir, err := filepath.Abs(c.job.Args.Dir())
 	if err != nil {
-		return fmt.Errorf("a change is found with git: %w\nWithout git, heddle baseline tells old findings from new", err)
+		return nil, err
 	}
+	real, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil, fmt.Errorf("a change is found with git: %w\nWithout git, heddle baseline tells old findings from new", err)
+	} else if inside(repo.Root, dir) {
+		return repo, nil
+	}
+	c.job.Args = c.job.Args.With("C", real)
+	return repo, os.Unsetenv("PWD") // by which go would keep the link's name
+}
+
+func (c *check) findRevisions(ctx context.Context, repo *git.Repo) (err error) {
 	r := &revisions{repo: repo, root: repo.Root, changed: map[string][]string{}}
 	c.revisions = r
 	resolve := func(flag, revision string) (string, error) {
@@ -56,7 +73,7 @@ func (c *check) findRevisions(ctx context.Context) error {
 		if err != nil && repo.Shallow(ctx) {
 			return "", fmt.Errorf("%s: %w, which is a shallow clone; fetch that commit", flag, err)
 		} else if err != nil {
-			return "", fmt.Errorf("%s: %w", flag, err)
+			return "", fmt.Errorf("%s: %w; check its spelling, or fetch it", flag, err)
 		}
 		return id, nil
 	}

@@ -118,7 +118,7 @@ func (s *search) runTests(ctx context.Context, homes map[*report.Finding]string)
 		return err
 	}
 	if slices.ContainsFunc(listing.Among([]string{s.revisions.repo.Root}), func(file string) bool { return !inside(s.checkedOut, file) }) {
-		return errors.New("an absolute path in go.mod or go.work leads it to today's code")
+		return errors.New("an absolute path in go.mod or go.work leads it to today's code; make that path relative")
 	}
 	same := func(f *report.Finding) []*impact.Package {
 		return slices.DeleteFunc(slices.Clone(listing.Roots), func(p *impact.Package) bool { return p.ImportPath != f.Package })
