@@ -20,12 +20,16 @@ func Command(ctx context.Context, verb string, words ...string) *exec.Cmd {
 
 // Output runs a go command and returns its standard output. An error includes its standard error.
 func Output(ctx context.Context, verb string, words ...string) ([]byte, error) {
+	return OutputOf(Command(ctx, verb, words...))
+}
+
+// OutputOf is [Output] for a command that needs more than its words.
+func OutputOf(cmd *exec.Cmd) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd := Command(ctx, verb, words...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil && stderr.Len() > 0 {
-		return nil, fmt.Errorf("go %s failed:\n%s", verb, bytes.TrimSpace(stderr.Bytes()))
+		return nil, fmt.Errorf("go %s failed:\n%s", cmd.Args[1], bytes.TrimSpace(stderr.Bytes()))
 	}
 	return out, err
 }

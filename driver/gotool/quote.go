@@ -39,7 +39,7 @@ func Join(words []string) (string, error) {
 		case !strings.Contains(w, `"`):
 			quoted[i] = `"` + w + `"`
 		default:
-			return "", fmt.Errorf("the go command has no way to quote %s", w)
+			return "", fmt.Errorf("the go command has no way to quote %s; use a path without both kinds of quotation mark", w)
 		}
 	}
 	return strings.Join(quoted, " "), nil

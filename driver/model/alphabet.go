@@ -67,7 +67,7 @@ func (c *checker) checkAlphabet(s fsp.System, p fsp.Property) error {
 	if len(missing) == 0 {
 		return nil
 	} else if !slices.ContainsFunc(s.Process.Alphabet, func(action string) bool { return action != lts.Exit }) {
-		return fmt.Errorf("%s:%d: %s has no actions at all, so %s would check nothing", c.file, p.Line, s.Name, p.Name)
+		return fmt.Errorf("%s:%d: %s has no actions at all, so %s would check nothing; loosen the filter, or trace a test that uses it", c.file, p.Line, s.Name, p.Name)
 	}
 	advice := ""
 	if m := c.models[s.Process]; m != nil && len(m.Class.Actions) > 0 {

@@ -30,7 +30,7 @@ func (j *Job) Take(words []string) (rest []string, err error) {
 			return append(rest, words[i:]...), nil
 		case flag == "c" || flag == "t" || flag == "e":
 			if mode != "" && mode != flag {
-				return nil, fmt.Errorf("-%s and -%s exclude each other", mode, flag)
+				return nil, fmt.Errorf("-%s and -%s exclude each other; give one of them", mode, flag)
 			}
 			j.Options.Mode, mode = modes[flag], flag
 		case flag == "clock":
@@ -61,7 +61,7 @@ func (j *Job) Take(words []string) (rest []string, err error) {
 	}
 	if err == nil && len(rest) > 0 && len(j.Inputs) > 0 {
 		if _, err = os.Stat(rest[0]); err == nil || strings.HasPrefix(rest[0], "-") {
-			err = fmt.Errorf("%s is no log, trace or option of heddle model, and no tests are run when traces are named", rest[0])
+			err = fmt.Errorf("%s is no log, trace or option of heddle model, and no tests are run when traces are named; name either packages or traces", rest[0])
 		}
 	}
 	return rest, err

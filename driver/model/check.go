@@ -73,7 +73,7 @@ func CheckFiles(names []string, graphs bool) (*report.Report, error) {
 	for i, spec := range specs {
 		if len(spec.Systems) == 0 {
 			if spec.Systems = all; len(spec.Properties) == 0 {
-				return nil, fmt.Errorf("%s has no process, property or assertion to check", names[i])
+				return nil, fmt.Errorf("%s has no process, property or assertion to check; define one, or leave the file out", names[i])
 			}
 		}
 		c := &checker{file: names[i], report: r, graphs: graphs}
@@ -137,7 +137,7 @@ func (j *Job) check(models []*extract.Model, reader *trace.Reader, files []strin
 		j.warn(`%s:%d: %s is not checked: it is in no composition, and "property" does not stand before it`, c.file, s.Line, s.Name)
 	}
 	if spec.Systems = systems; len(spec.Properties) == 0 && len(systems) == len(models) {
-		return nil, fmt.Errorf("%s has no property, assertion or composition to check", c.file)
+		return nil, fmt.Errorf("%s has no property, assertion or composition to check; define one, or leave the file out", c.file)
 	}
 	if err := c.check(spec); err != nil {
 		return nil, err

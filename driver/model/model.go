@@ -55,7 +55,7 @@ func (j *Job) Run() (*report.Report, error) {
 		}
 	}
 	if len(x.Models) == 0 {
-		return nil, fmt.Errorf("%s: there is no record to build a model from", strings.Join(j.Inputs, ", "))
+		return nil, fmt.Errorf("%s: there is no record to build a model from; trace code that the tests run, which --include chooses", strings.Join(j.Inputs, ", "))
 	}
 	j.warnOfInput(reader, x)
 	r := report.New("model")
@@ -111,6 +111,9 @@ func read(reader *trace.Reader, files []string) error {
 }
 
 func (j *Job) warnOfInput(reader *trace.Reader, x *extract.Extractor) {
+	if j.filterFile != "" && len(j.Options.Filter) == 0 {
+		j.warn("%s lists no action, so all are kept", j.filterFile)
+	}
 	for _, entry := range x.Unmatched() {
 		j.warn("%s: %q matches no action", j.filterFile, entry)
 	}

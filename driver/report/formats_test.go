@@ -127,3 +127,11 @@ func TestShardsOfTestsSkipEachOthers(t *testing.T) {
 		t.Errorf("%+v", one)
 	}
 }
+
+func TestWhatWouldReadAsAPassIsRefused(t *testing.T) {
+	for _, text := range []string{`{}`, `{"version": 1}`, `{"version": 1, "findings": [{"severity": "Error"}]}`} {
+		if _, err := Read(filepath.Join(tree(t, map[string]string{"r.json": text}), "r.json")); err == nil {
+			t.Errorf("%s was read", text)
+		}
+	}
+}

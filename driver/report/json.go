@@ -33,5 +33,10 @@ func Read(name string) (*Report, error) {
 	} else if r.Version != record.Version {
 		return nil, fmt.Errorf("%s has report format %d, and this heddle reads format %d; write and read it with one version of heddle", name, r.Version, record.Version)
 	}
+	for _, f := range r.Findings {
+		if f.Severity != record.Error && f.Severity != record.Warning { // it would fail nothing
+			return nil, fmt.Errorf("%s is damaged: a finding has the severity %q; run the command that writes it again", name, f.Severity)
+		}
+	}
 	return r, nil
 }

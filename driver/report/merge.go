@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ func Merge(names []string) (*Report, error) {
 		info, err := os.Stat(name)
 		if err != nil {
 			return nil, err
+		} else if info.IsDir() {
+			return nil, fmt.Errorf("%s is a folder; name the reports in it, as in %s", name, filepath.Join(name, "*.json"))
 		}
 		if slices.ContainsFunc(files, func(seen os.FileInfo) bool { return os.SameFile(seen, info) }) {
 			continue

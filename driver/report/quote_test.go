@@ -106,7 +106,7 @@ func TestPageComesFromJSONAlone(t *testing.T) {
 	if direct, _ := os.ReadFile("run.html"); !bytes.Equal(page("run.json"), direct) || !bytes.Contains(direct, []byte("asItWas")) {
 		t.Errorf("the pages differ, or lack the source:\n%s", direct)
 	}
-	_ = os.WriteFile("other.json", []byte(`{"version": 1, "folder": ".", "findings": [{"file": "b.go", "line": 1}]}`), 0o666)
+	_ = os.WriteFile("other.json", []byte(`{"version": 1, "folder": ".", "findings": [{"file": "b.go", "line": 1, "severity": "error"}]}`), 0o666)
 	if bytes.Contains(page("other.json"), []byte("unquoted")) {
 		t.Error("merging has read a file for a report that had its chance to quote")
 	}
@@ -115,7 +115,7 @@ func TestPageComesFromJSONAlone(t *testing.T) {
 func TestProgramsReportIsQuotedLate(t *testing.T) {
 	dir := tree(t, map[string]string{
 		"go.mod": "module m\n", "p/a.go": "asItWas\n", "p/b.go": "edited\n",
-		"p/r.json": `{"version": 1, "findings": [{"file": "p/a.go", "line": 1}, {"file": "p/b.go", "line": 1}]}`,
+		"p/r.json": `{"version": 1, "findings": [{"file": "p/a.go", "line": 1, "severity": "error"}, {"file": "p/b.go", "line": 1, "severity": "error"}]}`,
 	})
 	for name, age := range map[string]time.Duration{"a.go": time.Hour, "r.json": time.Minute} {
 		if err := os.Chtimes(filepath.Join(dir, "p", name), time.Time{}, time.Now().Add(-age)); err != nil {
@@ -136,7 +136,7 @@ func TestLibraryFilesKeepTheirNames(t *testing.T) {
 	for dir, files := range map[string][2]string{"a": {"p/p.go", "io/io.go"}, "b": {"io/io.go", "io/io.go"}} {
 		r := New("package")
 		r.Dir = dir
-		r.Add(Finding{File: files[0], Line: 1, Trail: []record.Step{{File: files[1], Line: 1}}})
+		r.Add(Finding{Severity: record.Error, File: files[0], Line: 1, Trail: []record.Step{{File: files[1], Line: 1}}})
 		if err := (Files{dir + ".json"}).Write(r); err != nil {
 			t.Fatal(err)
 		}

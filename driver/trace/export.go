@@ -2,7 +2,10 @@ package trace
 
 import (
 	"bufio"
+	"cmp"
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 )
 
@@ -67,5 +70,13 @@ func (r *Reader) ExportLog(w io.Writer, files ...string) error {
 	if err := r.Read(files...); err != nil {
 		return err
 	}
-	return out.Flush()
+	return cmp.Or(r.checkKept(), out.Flush())
+}
+
+// checkKept returns an error if an export is empty because of the types that were chosen.
+func (r *Reader) checkKept() error {
+	if len(r.Classes) == 0 || slices.Contains(r.kept, true) {
+		return nil
+	}
+	return fmt.Errorf("--type matches no type that was traced; name one such as %s", r.Classes[len(r.Classes)-1].Name)
 }

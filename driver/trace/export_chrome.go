@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -41,7 +42,7 @@ func (r *Reader) ExportChrome(w io.Writer, files ...string) error {
 		}
 	}
 	_, _ = t.WriteString("]}\n")
-	return t.Flush()
+	return cmp.Or(r.checkKept(), t.Flush())
 }
 
 func (t *timeline) handle(e *Event) {

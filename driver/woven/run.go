@@ -76,7 +76,7 @@ func (j *Job) program(ctx context.Context, dir string) ([]string, error) {
 	}
 	built, _ := os.ReadDir(dir) // an error means that there is none
 	if len(built) != 1 {
-		return nil, fmt.Errorf("%s is not one main package", j.Args.Packages[0])
+		return nil, fmt.Errorf("%s is not one main package; name the folder of a single program", j.Args.Packages[0])
 	}
 	runner, _ := j.Args.Value("exec")
 	command, err := gotool.Split(runner)

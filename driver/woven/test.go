@@ -139,7 +139,7 @@ func (r *TestRun) Handle(e gotool.Event) {
 	}
 	text, err := read(e, []byte(data))
 	if err != nil {
-		r.err = fmt.Errorf("%s printed a damaged record: %w", e.Package, err)
+		r.err = fmt.Errorf("%s printed a damaged record (%w); if its own output ran into it, run it again with -count=1 -parallel=1", e.Package, err)
 	}
 	for line := range strings.Lines(text) {
 		e.Output = indent + line

@@ -79,7 +79,7 @@ func Run(ctx context.Context, o Options, stdout, stderr io.Writer) (*report.Repo
 		err = errors.New("interrupted")
 	}
 	if err == nil && c.report.Summary.Checked == 0 && c.progress.queries > 0 {
-		err = errors.New("no engine gave an answer that could be compared")
+		err = errors.New("no engine gave an answer that could be compared; heddle xpath eval shows what one says to a query")
 	}
 	if err = errors.Join(err, c.conclude(ctx, stdout)); err != nil {
 		c.report.Summary.Unchecked = max(o.planned()-c.progress.queries, 1)

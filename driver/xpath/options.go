@@ -50,7 +50,7 @@ func (o Options) check() error {
 	case o.Rounds > 0 && o.planned() == 0:
 		return fmt.Errorf("--shard %s has no round to do; raise --round to %d or more", o.Shard, o.Shard.Count)
 	case errOut == nil && !out.IsDir():
-		return fmt.Errorf("--out %s is not a folder", o.Out)
+		return fmt.Errorf("--out %s is not a folder; name one, or a new one", o.Out)
 	case o.Timeout <= 0:
 		return fmt.Errorf("--timeout %s: want a time such as 5s", o.Timeout)
 	}

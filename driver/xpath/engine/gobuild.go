@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -52,13 +50,8 @@ func goBuild(ctx context.Context, dir, mod, output string) error {
 // goIn runs the go command on a worker. The flags, workspace and target of the user's own builds do not
 // apply to it, while the ways to reach modules do.
 func goIn(ctx context.Context, dir, verb string, words ...string) ([]byte, error) {
-	var stderr bytes.Buffer
 	cmd := gotool.Command(ctx, verb, words...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "GOFLAGS=-modcacherw=false", "GOWORK=off", "GO111MODULE=on", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("go %s: %w\n%s", verb, err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return out, nil
+	return gotool.OutputOf(cmd)
 }
