@@ -5,11 +5,14 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/heddle/heddle/driver/evolve/baseline"
 	"github.com/heddle/heddle/driver/evolve/impact"
@@ -60,8 +63,11 @@ func (s *search) run(ctx context.Context) error {
 		return err
 	}
 	defer t.remove()
-	s.old, s.oldRoot = t.job, filepath.Join(t.root, s.revisions.folder(s.project.Root))
-	s.checkedOut, s.oldTree = t.root, baseline.NewTree(s.oldRoot)
+	s.old, s.checkedOut, s.oldRoot = t.job, t.root, filepath.Join(t.root, s.revisions.folder(s.project.Root))
+	if err := s.followModule(ctx); err != nil {
+		return err
+	}
+	s.oldTree = baseline.NewTree(s.oldRoot)
 	homes, err := s.dropImpossible(ctx)
 	if s.dropUnsure(s.open); err != nil || len(s.open) == 0 {
 		return err
@@ -74,6 +80,27 @@ func (s *search) run(ctx context.Context) error {
 		s.say("findings that may be old count as new, because the baseline (%s) could not be run: %s", s.revisions.name, cause)
 	}
 	return nil
+}
+
+// followModule takes the search to the folder that the module had in the baseline, if the change has moved it.
+func (s *search) followModule(ctx context.Context) error {
+	moduleIn := func(dir string) string {
+		text, _ := os.ReadFile(filepath.Join(dir, "go.mod")) // most folders have none
+		return modfile.ModulePath(text)
+	}
+	module := moduleIn(s.project.Root)
+	if module == "" || moduleIn(s.oldRoot) != "" {
+		return nil
+	}
+	changed, err := s.changedFiles(ctx, s.revisions.old)
+	for _, name := range changed {
+		if dir := filepath.Join(s.checkedOut, path.Dir(name)); path.Base(name) == "go.mod" && moduleIn(dir) == module {
+			rest, _ := within(s.oldRoot, s.old.Args.Dir())
+			s.oldRoot, s.old.Args = dir, s.old.Args.With("C", filepath.Join(dir, rest))
+			break
+		}
+	}
+	return err
 }
 
 // dropImpossible leaves open only findings whose statements the baseline has, and returns their folders there.

@@ -37,12 +37,29 @@ func (r *Report) locate(dir string, written time.Time) error {
 	}
 	tree := baseline.NewTree(proj.Root)
 	for i := range r.Findings {
-		if f := &r.Findings[i]; f.Fingerprint == "" {
+		f := &r.Findings[i]
+		f.File = fromRoot(proj, f.File)
+		for j := range f.Trail {
+			f.Trail[j].File = fromRoot(proj, f.Trail[j].File)
+		}
+		if f.Fingerprint == "" {
 			f.Fingerprint = tree.Fingerprint(f)
 		}
 	}
 	r.quote(proj, written)
 	return nil
+}
+
+// fromRoot names a model or a log from the project's root, as source is. It comes as the command line had it.
+func fromRoot(proj *project.Project, file string) string {
+	if !slices.Contains([]string{".fsp", ".lts", ".log"}, strings.ToLower(path.Ext(file))) {
+		return file
+	}
+	file, _ = filepath.Abs(file) // the project was found from the current folder
+	if rel := proj.Rel(file); filepath.IsLocal(rel) {
+		return rel
+	}
+	return filepath.ToSlash(file)
 }
 
 // locateLate is Locate for a report that a woven program has written by itself. Its project is the one around the

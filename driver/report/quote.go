@@ -141,11 +141,7 @@ func (s *shelf) source(name string) Source {
 }
 
 func (s *shelf) find(name string) []byte {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".go", ".s":
-	case ".fsp", ".lts": // named as on the command line
-		name, _ = filepath.Abs(name) // without a current folder, nothing is found
-	default:
+	if !slices.Contains([]string{".go", ".s", ".fsp", ".lts"}, strings.ToLower(filepath.Ext(name))) {
 		return nil
 	}
 	for _, dir := range s.ownDirs {

@@ -149,3 +149,12 @@ func TestLibraryFilesKeepTheirNames(t *testing.T) {
 		t.Errorf("%+v\n%+v", a, b)
 	}
 }
+
+func TestModelsAreNamedFromTheRoot(t *testing.T) {
+	t.Chdir(filepath.Join(tree(t, map[string]string{"go.mod": "module m\n", "sub/p.lts": "P = STOP.\n"}), "sub"))
+	r := New("claim")
+	r.Add(Finding{File: "p.lts", Line: 1})
+	if err := r.Locate("."); err != nil || r.Findings[0].File != "sub/p.lts" || len(r.Findings[0].Excerpts) != 1 {
+		t.Errorf("%+v, %v", r.Findings[0], err)
+	}
+}
