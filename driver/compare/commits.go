@@ -189,7 +189,8 @@ func (c *commits) separate(ctx context.Context, b *batch) error {
 		for _, t := range half {
 			t.err = err
 		}
-		part := &batch{set: b.set, programs: b.programs, trials: half, byKey: b.byKey}
+		part := new(*b)
+		part.trials = half
 		if err := errors.Join(c.run(ctx, part), c.separate(ctx, part)); err != nil {
 			return err
 		}

@@ -12,10 +12,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/heddle/heddle/driver/compare/changes"
@@ -25,6 +25,7 @@ import (
 	"github.com/heddle/heddle/driver/compare/witness"
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/scratch"
 )
 
 // Options say how to compare.
@@ -32,7 +33,7 @@ type Options struct {
 	Args    gotool.Args // the user's build flags and packages
 	Shard   report.Shard
 	Seed    uint64
-	Inputs  int           // the fewest to try on a changed function
+	Inputs  int           // see search.Job
 	Budget  time.Duration // the longest that a version may work or sleep in one function
 	Callers int           // see changes.Scope
 	// Launcher is the command that confines a program; see sandbox.Start. Without one, NoLauncher says why,
@@ -42,6 +43,7 @@ type Options struct {
 	Unconfined bool
 	// RecordTests runs the package's own tests, and uses the arguments that they lead to.
 	RecordTests bool
+	Entries     bool      // fills Outcome.Entries
 	Witnesses   string    // the folder for them; "" for .heddle/compare
 	Progress    io.Writer // may be nil
 }
@@ -57,6 +59,7 @@ const (
 type session struct {
 	Options
 	scratch  string
+	remove   func() // the scratch folder
 	progress *progress
 	swept    map[string]bool // the folders that this run has written witnesses to
 }
@@ -67,16 +70,16 @@ func newSession(o Options) (*session, error) {
 	}
 	// What these add would only slow the programs down, or not fit in their memory.
 	o.Args = o.Args.BuildOnly().Without("race", "msan", "asan", "cover", "covermode", "coverpkg", "n", "a", "buildmode")
-	scratch, err := os.MkdirTemp("", "heddle-compare-")
+	dir, remove, err := scratch.Dir("", "compare")
 	if err != nil {
 		return nil, err
 	}
-	return &session{o, scratch, startProgress(o.Progress), map[string]bool{}}, nil
+	return &session{o, dir, remove, startProgress(o.Progress), map[string]bool{}}, nil
 }
 
 func (s *session) close() {
 	s.progress.stop()
-	_ = os.RemoveAll(s.scratch)
+	s.remove()
 }
 
 // A trial is the comparison of one function.
@@ -90,12 +93,19 @@ type trial struct {
 	err    error // why it could not be built or started
 }
 
+// changes returns the function's own change, which may be none, and the others that it reaches.
+func (t *trial) changes() []*changes.Change {
+	return append([]*changes.Change{&t.Change}, t.Through...)
+}
+
 // A batch is the trials of one set of changes.
 type batch struct {
 	set      *changes.Set
 	programs *program.Programs
 	trials   []*trial
+	enough   int // inputs for a changed statement
 	byKey    map[changes.Key]*trial
+	reaching map[changes.Key][]*trial // for each change, its own trial and those that lead to it
 }
 
 // prepare builds the programs for some targets.
@@ -104,7 +114,7 @@ func (s *session) prepare(ctx context.Context, set *changes.Set, targets []*chan
 	if err != nil {
 		return nil, err
 	}
-	b := &batch{set: set, programs: programs, byKey: map[changes.Key]*trial{}}
+	b := &batch{set: set, enough: min(1+s.Inputs/400, 10), programs: programs, byKey: map[changes.Key]*trial{}, reaching: map[changes.Key][]*trial{}}
 	for _, u := range programs.Units {
 		for v := 0; v < 2 && s.Launcher == nil && !s.Unconfined; v++ {
 			if effect := set.Versions[v].Effect(set.Versions[v].Packages[u.Package.ImportPath], u.Roots); effect != "" {
@@ -122,6 +132,9 @@ func (s *session) prepare(ctx context.Context, set *changes.Set, targets []*chan
 			t.err = t.unit.Err
 		}
 		b.trials, b.byKey[t.Key] = append(b.trials, t), t
+		for _, c := range t.changes() {
+			b.reaching[c.Key] = append(b.reaching[c.Key], t)
+		}
 	}
 	return b, nil
 }
@@ -146,21 +159,19 @@ func (s *session) run(ctx context.Context, b *batch) error {
 		return fmt.Errorf("recording the tests: %w", err)
 	}
 	order := b.schedule()
-	var earlier []*trial // those of the waves that are over
+	var changing atomic.Int64
 	for i, t := range order {
 		if i > 0 && order[i-1].wave != t.wave {
 			running.Wait()
-			earlier = order[:i]
 		}
-		job := s.job(b, t, earlier)
-		t.wanted = job.Inputs
-		job.Words.Rows = append(recorded[t.Key], job.Words.Rows...)
 		if slots <- struct{}{}; ctx.Err() != nil {
 			t.err = errInterrupted
 			<-slots
 			continue
 		}
-		s.progress.say(fmt.Sprintf("comparing %s, %d of %d", t.Name, i+1, len(order)))
+		s.progress.say(fmt.Sprintf("comparing %s, %d of %d; %d changing so far", t.Name, i+1, len(order), changing.Load()))
+		job := s.job(b, t, recorded[t.Key])
+		t.wanted = job.Inputs
 		running.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
@@ -168,7 +179,10 @@ func (s *session) run(ctx context.Context, b *batch) error {
 				}
 				<-slots
 			}()
-			if t.Result, t.err = search.Run(ctx, job); ctx.Err() != nil {
+			if t.Result, t.err = search.Run(ctx, job); t.Difference != nil {
+				t.err = nil // it stands, whatever came after
+				changing.Add(1)
+			} else if ctx.Err() != nil {
 				t.Result, t.err = search.Result{}, errInterrupted
 			}
 			t.ran = t.err == nil
@@ -197,17 +211,19 @@ func (s *session) record(ctx context.Context, b *batch) (map[changes.Key][]tape.
 // conclude gives each trial its verdict. For a witness it asks folder where to write.
 func (s *session) conclude(b *batch, folder func(*changes.Package) (string, error)) []Verdict {
 	var verdicts []Verdict
+	supported := map[*program.Unit]bool{}
 	for _, t := range b.trials {
 		v := b.judge(t)
 		if t.Difference != nil {
 			w := witness.Witness{Difference: t.Difference, Target: t.Target, Unit: t.unit}
 			dir, err := folder(t.unit.Package)
-			if err == nil {
+			if err == nil && !supported[t.unit] {
+				err = witness.WriteSupport(dir, t.unit)
+			}
+			if supported[t.unit] = err == nil; err == nil {
 				v.Witness, err = w.Write(dir)
 			}
-			if v.Story = w.Story(); err != nil {
-				v.Unwritten = err
-			}
+			v.Story, v.Unwritten = w.Story(), err
 		}
 		verdicts = append(verdicts, v)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
@@ -135,7 +136,8 @@ func clip(text string, at int) string {
 func (o *Outcome) Print(w io.Writer) {
 	here, _ := os.Getwd()
 	count := map[Result]int{}
-	for _, v := range o.Verdicts {
+	finished := slices.DeleteFunc(slices.Clone(o.Verdicts), func(v Verdict) bool { return v.Interrupted })
+	for _, v := range finished {
 		if count[v.Result]++; v.Result == Changing {
 			f := v.finding(here)
 			fmt.Fprintln(w, f.Text())
@@ -143,7 +145,7 @@ func (o *Outcome) Print(w io.Writer) {
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	var commit string
-	for _, v := range o.Verdicts {
+	for _, v := range finished {
 		if v.Result == Added {
 			continue
 		}
@@ -165,6 +167,9 @@ func (o *Outcome) Print(w io.Writer) {
 		return
 	}
 	fmt.Fprintf(w, "%d changing, %d preserving, %d non_conclusive\n", count[Changing], count[Preserving], count[NonConclusive])
+	if n := len(o.Verdicts) - len(finished); n > 0 {
+		fmt.Fprintf(w, "Not run: %s, because %v.\n", report.Plural(n, "function"), errInterrupted)
+	}
 	if o.Skipped > 0 {
 		fmt.Fprintf(w, "Not run: %s of the changed code; --callers=-1 runs all.\n", report.Plural(o.Skipped, "other caller"))
 	}

@@ -173,7 +173,7 @@ func (r *repository) compareModule(ctx context.Context, trees [2]*changes.Tree, 
 		return err
 	}
 	for _, t := range b.trials {
-		if t.Direct && t.Decls[changes.Old] != nil && t.Decls[changes.New] != nil {
+		if r.Entries && t.Direct && t.Decls[changes.Old] != nil && t.Decls[changes.New] != nil {
 			r.outcome.Entries = append(r.outcome.Entries, guard.Extract(filepath.Base(r.Root), revisions, set, t.Target))
 		}
 	}

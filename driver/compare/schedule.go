@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/heddle/heddle/driver/compare/changes"
+	"github.com/heddle/heddle/driver/compare/inject/tape"
 	"github.com/heddle/heddle/driver/compare/sandbox"
 	"github.com/heddle/heddle/driver/compare/search"
 	"github.com/heddle/heddle/rewrite/coverage"
@@ -32,83 +33,86 @@ func (b *batch) tries(c *changes.Change) bool {
 	return own != nil && own.Obstacle == ""
 }
 
-// blames reports whether a trial shows that a change makes a difference. One that reaches several changes does
-// not say which of them does.
+// blames reports whether a trial that reaches a change shows that it makes a difference. One that reaches
+// several does not say which of them does.
 func (t *trial) blames(c *changes.Change) bool {
-	return t.Difference != nil && (t.Key == c.Key || !t.Direct && len(t.Through) == 1 && t.Through[0].Key == c.Key)
+	return t.Difference != nil && (t.Key == c.Key || !t.Direct && len(t.Through) == 1)
 }
 
-// effort says how much is still to be learnt of a change, after some trials.
-func (b *batch) effort(c *changes.Change, earlier []*trial) search.Effort {
+// An effort says how much is still to be learnt of a change.
+type effort int
+
+const (
+	full   effort = iota
+	second        // it has run elsewhere, and showed no difference or a doubtful one
+	glance        // it is known to make a difference, and a caller may show another place where it does
+)
+
+// effort returns that for a change, once the waves before one are over.
+func (b *batch) effort(c *changes.Change, wave int) effort {
 	if !b.tries(c) { // only its users show what it does
-		return search.Full
+		return full
 	}
-	reaching := slices.DeleteFunc(slices.Clone(earlier), func(t *trial) bool { return !t.ran || t.Key != c.Key && !slices.Contains(t.Through, c) })
-	effort := search.Full
-	for _, t := range reaching {
-		if t.blames(c) {
-			if effort = search.Second; t.Difference.Doubt == "" {
-				return search.Token
-			}
-		}
+	earlier := slices.DeleteFunc(slices.Clone(b.reaching[c.Key]), func(t *trial) bool { return t.wave >= wave || !t.ran })
+	switch {
+	case slices.ContainsFunc(earlier, func(t *trial) bool { return t.blames(c) && t.Difference.Doubt == "" }):
+		return glance
+	case slices.ContainsFunc(earlier, func(t *trial) bool { return t.blames(c) }):
+		return second
+	case len(earlier) == 0 || b.missed(c, earlier) != "":
+		return full
+	case wave == 1 && b.byKey[c.Key].Diverges: // a caller's inputs may carry that through to a result
+		return full
 	}
-	if len(reaching) > 0 && b.missed(c, reaching) == "" {
-		return search.Second
-	}
-	return effort
+	return second
 }
 
-// job describes the search of a trial, given those that are over.
-func (s *session) job(b *batch, t *trial, earlier []*trial) search.Job {
+// job describes the search of a trial. Those of earlier waves are over.
+func (s *session) job(b *batch, t *trial, recorded []tape.Row) search.Job {
 	job := search.Job{
-		Package: t.Package, Target: t.Name, Words: b.set.Words(t.Target), Seed: s.Seed, Inputs: s.Inputs, Budget: s.Budget,
+		Enough: b.enough, Seed: s.Seed, Inputs: s.Inputs, Longest: 16, Budget: s.Budget,
 		Start: func(version int) (*sandbox.Process, error) {
 			return sandbox.Start(t.unit.Executables[version], s.scratch, s.Launcher)
 		},
 	}
-	var efforts []search.Effort
-	for i, c := range append([]*changes.Change{&t.Change}, t.Through...) {
-		effort := search.Full
+	words := b.set.Words(t.Target)
+	words.Rows = slices.Concat(recorded, words.Rows)
+	for v := range job.Setup {
+		job.Setup[v] = tape.Setup{Package: t.Package, Target: t.Name, Needs: t.unit.Needs(t.Name), Words: words, Twins: b.programs.Twins[v]}
+	}
+	var efforts []effort
+	for i, c := range t.changes() {
+		effort := full
 		if i > 0 && !t.Direct {
-			effort = b.effort(c, earlier)
+			effort = b.effort(c, t.wave)
 			efforts = append(efforts, effort)
 		}
-		for v := range job.Changed {
-			statements := sites(b.statements(c, v))
-			job.Changed[v] = append(job.Changed[v], statements...)
+		for v := range job.Setup {
+			setup, statements := &job.Setup[v], sites(b.programs.Required(c, v))
+			setup.Changed = append(setup.Changed, statements...)
 			if i > 0 || t.Direct {
-				job.Forks[v] = slices.Concat(job.Forks[v], statements, sites(onChangedLines(b.programs.Relations[v], c, v)))
+				setup.Forks = append(append(setup.Forks, statements...), sites(b.programs.Relations[v].Changed(c, v))...)
 			}
 			// Another changed function has a search of its own for its lines.
-			if i == 0 || effort == search.Full && (!t.Direct || !b.tries(c)) {
+			if i == 0 || effort == full && (!t.Direct || !b.tries(c)) {
 				job.Required[v] = append(job.Required[v], statements...)
 			}
 		}
 	}
 	switch {
 	case len(efforts) == 0:
-	case slices.Min(efforts) != search.Full:
-		job.Inputs, job.Budget, job.Effort = max(job.Inputs/16, min(job.Inputs, 200)), job.Budget/4, slices.Max(efforts)
-	case b.tries(t.Through[0]): // a long search for its lines has failed once
+		if slices.ContainsFunc(b.reaching[t.Key], func(caller *trial) bool { return caller.wave > 0 }) {
+			job.Longest /= 2 // where its own inputs fail, a caller's do better
+		}
+	case slices.Min(efforts) != full:
+		job.Inputs, job.Longest, job.Budget = max(job.Inputs/16, min(job.Inputs, 200)), 2, job.Budget/6
+		if slices.Max(efforts) == glance {
+			job.Longest = 0.6
+		}
+	case b.tries(t.Through[0]): // a long search has failed once
 		job.Budget /= 3
 	}
 	return job
-}
-
-// statements returns those that lie on the changed lines of one version.
-func (b *batch) statements(c *changes.Change, version int) []coverage.Statement {
-	return onChangedLines(b.programs.Statements[version], c, version)
-}
-
-func onChangedLines(byFile map[string][]coverage.Statement, c *changes.Change, version int) (all []coverage.Statement) {
-	if d := c.Decls[version]; d != nil {
-		for _, s := range byFile[d.File.Name] {
-			if slices.ContainsFunc(c.Lines[version], func(line int) bool { return s.First <= line && line <= s.Last }) {
-				all = append(all, s)
-			}
-		}
-	}
-	return all
 }
 
 func sites(statements []coverage.Statement) (all []uint32) {

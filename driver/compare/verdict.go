@@ -36,6 +36,7 @@ type Verdict struct {
 	Result            Result
 	Reason            string
 	Trouble           bool // it should have been run, and could not be built or read
+	Interrupted       bool
 	Inputs            int
 	// Changed holds each version's changed lines on which a statement starts, and Executed those that ran.
 	Changed, Executed [2][]int
@@ -56,8 +57,8 @@ func (b *batch) judge(t *trial) Verdict {
 		v.Line = slices.Min(lines)
 	}
 	for version := range v.Changed {
-		for _, s := range b.statements(&t.Change, version) {
-			if v.Changed[version] = append(v.Changed[version], s.First); t.Covered[version][s.Site] {
+		for _, s := range b.programs.Statements[version].Changed(&t.Change, version) {
+			if v.Changed[version] = append(v.Changed[version], s.First); t.Covered[version][s.Site] > 0 {
 				v.Executed[version] = append(v.Executed[version], s.First)
 			}
 		}
@@ -71,7 +72,7 @@ func (b *batch) judge(t *trial) Verdict {
 	case t.Obstacle != "":
 		b.judgeUncalled(t, &v)
 	case t.err != nil:
-		v.Reason, v.Trouble = t.err.Error(), !unconfined && !unstarted
+		v.Reason, v.Trouble, v.Interrupted = t.err.Error(), !unconfined && !unstarted, errors.Is(t.err, errInterrupted)
 	case t.Difference != nil:
 		v.Result, v.Facts, v.Doubt, v.Inputs = Changing, t.Difference.Facts, t.Difference.Doubt, t.Tried
 		v.Sources = sources(&t.Change)
@@ -108,13 +109,14 @@ func (b *batch) judge(t *trial) Verdict {
 func (b *batch) gap(t *trial) string {
 	const fewest = 50
 	missed := b.missed(&t.Change, []*trial{t})
-	for _, c := range append([]*changes.Change{&t.Change}, t.Through...) {
-		if i := slices.IndexFunc(b.trials, func(other *trial) bool { return other.blames(c) }); i >= 0 && b.tries(c) {
-			return fmt.Sprintf("no difference in %s, but %s is changing", report.Plural(t.Agreed, "input"), b.trials[i].Name)
+	for _, c := range t.changes() {
+		reaching := b.reaching[c.Key]
+		if i := slices.IndexFunc(reaching, func(other *trial) bool { return other.blames(c) }); i >= 0 && b.tries(c) {
+			return fmt.Sprintf("no difference in %s, but %s is changing", report.Plural(t.Agreed, "input"), reaching[i].Name)
 		} else if b.tries(c) && b.byKey[c.Key].Unsettled != "" {
 			return fmt.Sprintf("no difference in %s, but %s is non_conclusive", report.Plural(t.Agreed, "input"), c.Name)
 		} else if c != &t.Change && c.Decl().Kind == token.FUNC && !strings.Contains(c.Name, "#") {
-			missed = cmp.Or(missed, b.missed(c, b.trials))
+			missed = cmp.Or(missed, b.missed(c, reaching))
 		}
 	}
 	switch {
@@ -132,23 +134,38 @@ func (b *batch) gap(t *trial) string {
 	return ""
 }
 
-// missed names the changed lines that none of some trials ran, or returns "".
+// missed names what some trials ran too seldom of a change, or returns "".
 func (b *batch) missed(c *changes.Change, trials []*trial) string {
 	for _, version := range []int{changes.New, changes.Old} {
 		var lines []string
-		for _, s := range b.statements(c, version) {
-			if !slices.ContainsFunc(trials, func(t *trial) bool { return t.Covered[version][s.Site] }) {
-				lines = append(lines, strconv.Itoa(s.First))
+		how := "ran to a result more than a few times"
+		for _, s := range b.programs.Required(c, version) {
+			runs := 0
+			for _, t := range trials {
+				runs += t.Covered[version][s.Site]
+			}
+			switch {
+			case runs >= b.enough:
+			case s.Condition == "":
+				if lines = append(lines, strconv.Itoa(s.First)); runs == 0 {
+					how = "ran to a result"
+				}
+			case lines == nil: // conditions come last
+				return fmt.Sprintf("%s at %s:%d was %s %t", s.Condition, versionedFile(c, version), s.First, []string{"never", "seldom"}[min(runs, 1)], s.Holds)
 			}
 		}
 		if lines = slices.Compact(lines); len(lines) > 5 {
 			lines = append(lines[:5], "...")
 		}
 		if len(lines) > 0 {
-			return fmt.Sprintf("not all of the %s %s:%s ran to a result", []string{"old", "new"}[version], filepath.Base(c.Decls[version].File.Name), strings.Join(lines, ","))
+			return fmt.Sprintf("not all of %s:%s %s", versionedFile(c, version), strings.Join(lines, ","), how)
 		}
 	}
 	return ""
+}
+
+func versionedFile(c *changes.Change, version int) string {
+	return []string{"the old ", "the new "}[version] + filepath.Base(c.Decls[version].File.Name)
 }
 
 // judgeUncalled judges a function that could not be called itself by its callers.
@@ -165,9 +182,9 @@ func (b *batch) judgeUncalled(t *trial, v *Verdict) {
 	}
 	var names []string
 	preserved := !public && t.Obstacle == changes.Resigned
-	for _, caller := range b.trials {
+	for _, caller := range b.reaching[t.Key] {
 		switch {
-		case !slices.ContainsFunc(caller.Through, func(c *changes.Change) bool { return c.Key == t.Key }):
+		case caller == t:
 		case caller.ran:
 			names, v.Inputs = append(names, caller.Name), v.Inputs+caller.Agreed
 			preserved = preserved && b.judge(caller).Result == Preserving

@@ -33,7 +33,7 @@ func compareCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "each", Usage: "compare each commit of the range `A..B` with its parent"},
 			&cli.BoolFlag{Name: "strict", Usage: "also fail if a function is non_conclusive"},
-			&cli.IntFlag{Name: "inputs", Value: compare.DefaultInputs, Usage: "try at least `N` inputs on a changed function"},
+			&cli.IntFlag{Name: "inputs", Value: compare.DefaultInputs, Usage: "try `N` inputs on a changed function; more while they find new code, fewer if they are slow"},
 			&cli.StringFlag{Name: "budget", Value: compare.DefaultBudget.String(), Usage: "spend at most `DURATION` on each version of a function, not counting waits for a processor"},
 			&cli.IntFlag{Name: "callers", Value: compare.DefaultCallers, Usage: "also compare `N` callers of each changed function; -1 for all"},
 			seedFlag("inputs", "1"),
@@ -108,6 +108,7 @@ func compareOptions(c *cli.Context) (o compare.Options, revisions []string, err 
 	o = compare.Options{
 		Args: gotool.ParseArgs("build", words), Inputs: c.Int("inputs"), Callers: c.Int("callers"),
 		Unconfined: c.Bool("unconfined"), RecordTests: c.Bool("record-tests"), Witnesses: c.String("witnesses"), Progress: os.Stderr,
+		Entries: c.IsSet("write-commits"),
 	}
 	revisions, o.Args.Packages = o.Args.Packages, packages
 	if o.Seed, err = seed(c); err == nil {

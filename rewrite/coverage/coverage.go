@@ -32,6 +32,8 @@ type Pass struct {
 	Statements []Statement
 	// Relations grows by the outcomes of each comparison of numbers or strings: equal, less and greater.
 	Relations []Statement
+	// Conditions grows by the two outcomes of each simple condition of an if, a for, && or ||.
+	Conditions []Statement
 }
 
 // A Statement is a site that is counted when a stretch of source starts to run. For a statement that
@@ -40,6 +42,9 @@ type Statement struct {
 	Site        uint32
 	File        string
 	First, Last int
+	// Of a condition's outcome, Condition is its source and Holds says which it is.
+	Condition string
+	Holds     bool
 }
 
 // Weave implements [rewrite.Pass].
@@ -56,7 +61,10 @@ func (p *Pass) Weave(pkg *rewrite.Package) error {
 		}
 		w := weaver{p, f, typed, pkg.Fresh("Cover")}
 		for _, decl := range syntax.Decls {
-			if !restricted(decl) && (p.Only == nil || p.Only(f, decl)) {
+			if fn, ok := decl.(*ast.FuncDecl); ok && rewrite.HasDirective(syntax, fn, "nosplit") {
+				continue // it may not grow its stack, and so cannot call a probe
+			}
+			if p.Only == nil || p.Only(f, decl) {
 				ast.Inspect(decl, w.visit)
 			}
 		}
@@ -65,18 +73,6 @@ func (p *Pass) Weave(pkg *rewrite.Package) error {
 		pkg.Add("heddle_coverage.go", p.declarations(typed.Package.Name(), pkg.Fresh("Cover")))
 	}
 	return nil
-}
-
-// restricted reports whether a function may not grow its stack, and so cannot call a probe.
-func restricted(decl ast.Decl) bool {
-	if fn, ok := decl.(*ast.FuncDecl); ok && fn.Doc != nil {
-		for _, c := range fn.Doc.List {
-			if strings.HasPrefix(c.Text, "//go:nosplit") {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // declarations returns the file that declares the probes, and names for types that a local name might hide.
@@ -121,6 +117,7 @@ func (w weaver) visit(n ast.Node) bool {
 	case *ast.FuncLit:
 		w.entry(n.Pos(), n.Body)
 	case *ast.ForStmt:
+		w.condition(n.Cond)
 		w.emptyLoop(n.Body)
 	case *ast.RangeStmt:
 		w.emptyLoop(n.Body)
@@ -133,10 +130,15 @@ func (w weaver) visit(n ast.Node) bool {
 		w.file.Insert(n.Colon+1, w.hit(n.Pos(), n.Colon)+";")
 		w.statements(n.Body)
 	case *ast.IfStmt:
+		w.condition(n.Cond)
 		if next, ok := n.Else.(*ast.IfStmt); ok {
 			w.file.Wrap(next, "{"+w.hit(next.Pos(), next.Body.Lbrace)+";", "}")
 		}
 	case *ast.BinaryExpr:
+		if logical(n) {
+			w.condition(n.X)
+			w.condition(n.Y)
+		}
 		w.relation(n)
 	case *ast.CallExpr:
 		w.search(n)
@@ -198,7 +200,7 @@ func (w weaver) hit(from, to token.Pos) string {
 
 func (w weaver) stretch(site uint32, from, to token.Pos) Statement {
 	fset := w.file.Package().Fset
-	return Statement{site, w.file.Name, fset.PositionFor(from, false).Line, fset.PositionFor(to, false).Line}
+	return Statement{Site: site, File: w.file.Name, First: fset.PositionFor(from, false).Line, Last: fset.PositionFor(to, false).Line}
 }
 
 // sites returns the first of n new site numbers.

@@ -3,6 +3,7 @@ package coverage
 import (
 	"fmt"
 	"go/importer"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,6 +66,18 @@ func TestCoveredProgramBehavesAndReports(t *testing.T) {
 	}
 	sites := strings.NewReplacer("[", " ", "]", " ").Replace(strings.Split(string(out), "\n")[1])
 	source := strings.Split(string(pkg.Files[0].Src), "\n")
+	outcomes := map[string]string{}
+	for _, s := range pass.Conditions {
+		if strings.Contains(sites, fmt.Sprintf(" %d ", s.Site)) {
+			outcomes[s.Condition] += fmt.Sprint(s.Holds)
+		}
+	}
+	if want := map[string]string{"i < 3": "truefalse", `string == "never"`: "false", "x > 1": "true", "i < 9": "truefalse", "t": "false", "n == 8": "true"}; !maps.Equal(outcomes, want) {
+		t.Errorf("the conditions gave %v", outcomes)
+	}
+	if strings.Contains(string(woven), "func tight() {"+pkg.Fresh("Cover")) {
+		t.Error("a nosplit function was covered")
+	}
 	for _, s := range pass.Statements {
 		line := source[s.First-1]
 		if ran := strings.Contains(sites, fmt.Sprintf(" %d ", s.Site)); ran == strings.HasSuffix(line, "// unreached") {

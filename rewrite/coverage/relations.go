@@ -60,6 +60,33 @@ func (w weaver) relation(e *ast.BinaryExpr) {
 	w.file.Wrap(e.Y, open, "))")
 }
 
+func logical(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
+
+// condition counts whether an expression holds, unless it is constant or made of others. It keeps its type.
+func (w weaver) condition(e ast.Expr) {
+	switch inner := ast.Unparen(e).(type) {
+	case *ast.UnaryExpr:
+		if inner.Op == token.NOT {
+			w.condition(inner.X)
+			return
+		}
+	case *ast.BinaryExpr:
+		if logical(inner) {
+			return
+		}
+	}
+	if e = ast.Unparen(e); e == nil || w.typed.Types[e].Value != nil {
+		return
+	}
+	site := w.sites(2)
+	for i := range uint32(2) {
+		s := w.stretch(site+i, e.Pos(), e.End())
+		s.Condition, s.Holds = types.ExprString(e), i == 0
+		w.Conditions = append(w.Conditions, s)
+	}
+	w.file.Wrap(e, "(", fmt.Sprintf(" && %sHit(%d) == 0 || %[1]sHit(%[3]d) != 0)", w.prefix, site, site+1))
+}
+
 // cases returns statements that compare the tag of a switch with each constant case, if the tag can be
 // evaluated again without harm.
 func (w weaver) cases(s ast.Stmt) (text string) {

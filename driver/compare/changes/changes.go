@@ -157,13 +157,9 @@ func (s *Set) diff() {
 		}
 	}
 	for key, users := range s.users {
-		slices.SortFunc(users, compareKeys)
+		slices.SortFunc(users, Key.Compare)
 		s.users[key] = slices.Compact(users)
 	}
-}
-
-func compareKeys(a, b Key) int {
-	return cmp.Or(cmp.Compare(a.Package, b.Package), cmp.Compare(a.Name, b.Name))
 }
 
 func same(a, b *Decl) bool {
@@ -191,7 +187,7 @@ func (d *Decl) initialiser() bool { return strings.HasPrefix(d.Name, "init#") }
 
 // Sorted returns the changes in a fixed order.
 func (s *Set) Sorted() []*Change {
-	return slices.SortedFunc(maps.Values(s.Changes), func(a, b *Change) int { return compareKeys(a.Key, b.Key) })
+	return slices.SortedFunc(maps.Values(s.Changes), func(a, b *Change) int { return a.Compare(b.Key) })
 }
 
 // obstacle says why a function cannot be called alike in both versions, or returns "".

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"go/ast"
@@ -22,6 +23,11 @@ type Key struct{ Package, Name string }
 // Base returns the name without any receiver.
 func (k Key) Base() string { return k.Name[strings.LastIndex(k.Name, ".")+1:] }
 
+// Compare orders keys.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Package, other.Package), cmp.Compare(k.Name, other.Name))
+}
+
 // Title returns the name as people know it, without what tells one init or _ from another.
 func (k Key) Title() string {
 	title, _, _ := strings.Cut(k.Name, "#")
@@ -31,13 +37,13 @@ func (k Key) Title() string {
 // A Decl is a function, or one name of a constant, variable or type declaration.
 type Decl struct {
 	Key
-	Kind   token.Token
-	Pkg    *Package
-	File   *rewrite.File
-	Top    ast.Decl
-	Node   ast.Node
-	Object types.Object // nil if the package has no types
-	Line   int
+	Kind           token.Token
+	Pkg            *Package
+	File           *rewrite.File
+	Top            ast.Decl
+	Node           ast.Node
+	Object         types.Object // nil if the package has no types
+	Line, LastLine int
 	// Uses holds the lines at which it mentions each declaration, in any package. To use a field is to use
 	// its type.
 	Uses   map[Key][]int
@@ -78,7 +84,7 @@ func (v *Version) declare(p *Package) {
 				nameless[name]++
 				name += "#" + strings.ReplaceAll(filepath.Base(f.Name), ".", "#") + strconv.Itoa(nameless[name])
 			}
-			d := &Decl{Key: Key{p.ImportPath, name}, Kind: kind, Pkg: p, File: f, Top: top, Node: node, Line: v.line(node.Pos()), Uses: map[Key][]int{}}
+			d := &Decl{Key: Key{p.ImportPath, name}, Kind: kind, Pkg: p, File: f, Top: top, Node: node, Line: v.line(node.Pos()), LastLine: v.line(node.End()), Uses: map[Key][]int{}}
 			if p.Err == nil {
 				d.Object = p.Typed.Defs[ident]
 				v.findUses(d)

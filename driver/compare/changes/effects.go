@@ -45,7 +45,7 @@ func (v *Version) Effect(p *Package, roots []Key) string {
 		if fn, ok := d.Node.(*ast.FuncDecl); ok && fn.Body == nil {
 			return d.Name + ", which has no body"
 		}
-		for _, key := range slices.SortedFunc(maps.Keys(d.Uses), compareKeys) {
+		for _, key := range slices.SortedFunc(maps.Keys(d.Uses), Key.Compare) {
 			if l := v.Deps[key.Package]; l != nil && l.Standard && !harmless(key.Package) &&
 				(key.Package != "os" || !strings.HasPrefix(key.Name, "Err") && !slices.Contains([]string{"Stdout", "Stderr", "Exit", "Getenv", "LookupEnv"}, key.Name)) {
 				return key.Package + "." + key.Name

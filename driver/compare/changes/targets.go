@@ -116,7 +116,7 @@ func (s *Set) choose(scope Scope) {
 	}
 	maps.DeleteFunc(chosen, func(_ Key, yes bool) bool { return !yes })
 	maps.DeleteFunc(left, func(key Key, _ bool) bool { return chosen[key] })
-	keys := slices.SortedFunc(maps.Keys(chosen), compareKeys)
+	keys := slices.SortedFunc(maps.Keys(chosen), Key.Compare)
 	if scope.Only != nil {
 		keys, left = scope.Only, nil
 	}
@@ -129,10 +129,10 @@ func (s *Set) choose(scope Scope) {
 		if c := s.Changes[key]; c != nil {
 			t.Change, t.Direct = *c, true
 		}
-		for v, d := range t.Decls {
-			for used := range leads {
-				if !t.Direct && d.Uses[used] != nil {
-					t.Lines[v] = append(t.Lines[v], d.Uses[used]...)
+		for v := 0; v < 2 && !t.Direct; v++ {
+			for used, lines := range t.Decls[v].Uses {
+				if leads[used] {
+					t.Lines[v] = append(t.Lines[v], lines...)
 				}
 			}
 		}
@@ -141,22 +141,28 @@ func (s *Set) choose(scope Scope) {
 	}
 }
 
+// reached returns the changes that some other target leads to.
+func (s *Set) reached() map[*Change]bool {
+	all := map[*Change]bool{}
+	for _, t := range s.Targets {
+		for _, c := range t.Through {
+			all[c] = true
+		}
+	}
+	return all
+}
+
 // importers returns the packages that are not loaded yet, and may hold callers that should be compared.
 func (s *Set) importers(scope Scope) (paths []string) {
 	names := map[string][]string{} // by package, the exported names worth following
+	reached := s.reached()
 	for _, c := range s.Sorted() {
 		if scope.Only != nil || c.Decls[Old] == nil {
 			continue
 		}
 		order, distance := s.affected(c)
-		compared := 0
-		for _, t := range s.Targets {
-			if slices.Contains(t.Through, c) {
-				compared++
-			}
-		}
 		// A function that can be compared itself needs no callers from afar, which cost a program each.
-		enough := scope.Callers >= 0 && compared >= min(scope.Callers, 1)
+		enough := scope.Callers == 0 || scope.Callers > 0 && reached[c]
 		for _, key := range order {
 			if token.IsExported(key.Base()) && (!enough || distance[key] == 0 && c.pervasive()) {
 				names[key.Package] = append(names[key.Package], key.Base())
@@ -196,7 +202,7 @@ func (v *Version) Reach(roots []Key, wide bool) (order []*Decl) {
 		add(v.Decls[key])
 	}
 	for i := 0; i < len(order); i++ {
-		for _, key := range slices.SortedFunc(maps.Keys(order[i].Uses), compareKeys) {
+		for _, key := range slices.SortedFunc(maps.Keys(order[i].Uses), Key.Compare) {
 			if add(v.Decls[key]); wide {
 				add(v.methods[key.Package+key.Name]...)
 			}
@@ -207,9 +213,9 @@ func (v *Version) Reach(roots []Key, wide bool) (order []*Decl) {
 
 // Unused returns the exported constants, variables and types that have changed, and that no target reaches.
 func (s *Set) Unused() []*Change {
+	reached := s.reached()
 	return slices.DeleteFunc(s.Sorted(), func(c *Change) bool {
-		return c.Decls[Old] == nil || c.Decl().Kind == token.FUNC || !token.IsExported(c.Name) || c.Decls[New] != nil && !c.pervasive() || !s.wanted(c.Key) ||
-			slices.ContainsFunc(s.Targets, func(t *Target) bool { return slices.Contains(t.Through, c) })
+		return c.Decls[Old] == nil || c.Decl().Kind == token.FUNC || !token.IsExported(c.Name) || c.Decls[New] != nil && !c.pervasive() || !s.wanted(c.Key) || reached[c]
 	})
 }
 

@@ -10,9 +10,7 @@ import (
 	"fmt"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/driver/whole"
 )
 
@@ -54,7 +52,7 @@ func Read(name string) ([]Entry, error) {
 	if info, err := os.Stat(name); err == nil && info.Size() > maxFile {
 		return nil, fmt.Errorf("%s is larger than %d MB; divide it", name, maxFile>>20)
 	}
-	data, err := os.ReadFile(name)
+	data, err := textfile.Read(name)
 	if err != nil {
 		return nil, err
 	}
@@ -66,12 +64,8 @@ func Read(name string) ([]Entry, error) {
 }
 
 func parse(data []byte) ([]Entry, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
-	}
 	var raw []json.RawMessage
-	err = json.Unmarshal(data, &raw)
+	err := json.Unmarshal(data, &raw)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	} else if err != nil || raw == nil {

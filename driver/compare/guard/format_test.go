@@ -16,7 +16,10 @@ func TestWriteThenRead(t *testing.T) {
 	}
 	text, _ := os.ReadFile(name)
 	for _, variant := range []string{string(text), "\uFEFF" + strings.ReplaceAll(string(text), "\n", "\r\n")} {
-		if got, err := parse([]byte(variant)); err != nil || !reflect.DeepEqual(got, want) {
+		if err := os.WriteFile(name, []byte(variant), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Read(name); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
 	}

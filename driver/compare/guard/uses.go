@@ -250,7 +250,7 @@ func (in *inference) use(c inspector.Cursor) {
 	}
 }
 
-// pointee returns what a type points to, or the type.
+// member returns the hole of a field or a method, which it adds if need be.
 func (in *inference) member(h *hole, name string) *hole {
 	if h.members == nil {
 		h.members = map[string]*hole{}

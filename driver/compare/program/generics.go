@@ -36,13 +36,10 @@ func (t *table) argument(param *types.TypeParam, known, basics []types.Type) typ
 		return param.Constraint()
 	}
 	for _, term := range terms(constraint) {
-		if _, basic := term.(*types.Basic); !basic && !mentionsParam(term) {
-			candidates = append(candidates, term)
-		} else if !basic {
+		if mentionsParam(term) {
 			return substitute(term, known)
-		} else {
-			candidates = append(candidates, term)
 		}
+		candidates = append(candidates, term)
 	}
 	for _, named := range t.namedTypes(t.pkg.Typed.Package) {
 		candidates = append(candidates, named, types.NewPointer(named))

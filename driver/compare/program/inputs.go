@@ -18,7 +18,7 @@ type queued struct {
 // Past these a table grows no more, which bounds the time to compile it.
 const (
 	deepest   = 4
-	mostFuncs = 300 // constructors and methods, and one more for each target
+	mostFuncs = 300 // constructors and methods, and two more for each target
 )
 
 func (t *table) need(typ types.Type, depth int) {
@@ -123,7 +123,7 @@ func (t *table) explore() {
 
 // remoteness is how far a field leads from what the targets use.
 func (t *table) remoteness(field string) int {
-	if slices.Contains(t.fields, field) {
+	if t.fields[field] {
 		return 1
 	}
 	return 2

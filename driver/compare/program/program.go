@@ -49,11 +49,16 @@ type Unit struct {
 // Web reports whether the package's inputs involve net/http.
 func (u *Unit) Web() bool { return u.table.web }
 
+// Needs returns what a target needs around it.
+func (u *Unit) Needs(target string) tape.Needs { return u.table.needs[target] }
+
 // Programs are the programs for a set of changes.
 type Programs struct {
 	Units map[string]*Unit // by import path
-	// Statements and Relations hold each version's coverage sites, by file.
-	Statements, Relations [2]map[string][]coverage.Statement
+	// These hold each version's coverage sites; see coverage.Pass.
+	Statements, Relations, Conditions [2]Sites
+	// Twins holds the sites of the statements that both versions have, in the same order.
+	Twins [2][]uint32
 
 	set    *changes.Set
 	module string
@@ -75,7 +80,7 @@ func Plan(set *changes.Set, targets []*changes.Target) (*Programs, error) {
 			maps.DeleteFunc(u.Shapes, func(key, _ string) bool {
 				return !slices.ContainsFunc(append([]string{pkg.Source.Path}, set.Versions[changes.New].Needs(target.Decl().Pkg)...), func(path string) bool { return strings.HasPrefix(key, path+".") })
 			})
-			u.table = &table{set: set, pkg: pkg, newPkg: target.Decls[changes.New].Pkg, shapes: u.Shapes, seen: map[string]bool{}}
+			u.table = &table{set: set, pkg: pkg, newPkg: target.Decls[changes.New].Pkg, shapes: u.Shapes, seen: map[string]bool{}, needs: map[string]tape.Needs{}, fields: map[string]bool{}}
 			p.Units[target.Package], p.module = u, pkg.Module.Path
 		}
 		if !u.table.addTarget(target) {
@@ -103,6 +108,7 @@ func Plan(set *changes.Set, targets []*changes.Target) (*Programs, error) {
 			return nil, err
 		}
 	}
+	p.findTwins()
 	return p, nil
 }
 
@@ -151,18 +157,10 @@ func (p *Programs) weave(version int, roots []changes.Key) error {
 	if pass.Next > probe.Size {
 		return fmt.Errorf("the changes reach more than %d statements and comparisons; name fewer packages", probe.Size)
 	}
-	p.Statements[version], p.Relations[version] = byFile(pass.Statements), byFile(pass.Relations)
+	p.Statements[version], p.Relations[version], p.Conditions[version] = byDecl(v, pass.Statements), byDecl(v, pass.Relations), byDecl(v, pass.Conditions)
 	harness, _ := Harness(p.module, v.Dir)
 	maps.Copy(files, harness)
 	return nil
-}
-
-func byFile(all []coverage.Statement) map[string][]coverage.Statement {
-	files := map[string][]coverage.Statement{}
-	for _, s := range all {
-		files[s.File] = append(files[s.File], s)
-	}
-	return files
 }
 
 // shared gives the tables of other packages the variables of this one that they restore.

@@ -27,9 +27,10 @@ type table struct {
 	concrete                       []string
 	fakeDecls                      strings.Builder
 	globals                        []changes.Key
-	roots                          []changes.Key // the functions that the harness may call
-	offered                        []changes.Key // the types that it makes values of
-	fields                         []string      // the names of those that the targets use
+	roots                          []changes.Key         // the functions that the harness may call
+	offered                        []changes.Key         // the types that it makes values of
+	needs                          map[string]tape.Needs // of each target
+	fields                         map[string]bool       // the names of those that the targets use
 	web, reflects                  bool
 
 	queue []queued
@@ -112,12 +113,6 @@ func (t *table) variants(target *changes.Target) (all []string) {
 	return all
 }
 
-// needs is what a target asks of the harness; see harness.Target.
-type needs struct {
-	Environment, Fields                                                []string
-	Files, Clock, Zoned, Scans, Reflects, Fetches, Remembers, Encloses bool
-}
-
 // addTarget adds a function, and reports whether it can be called.
 func (t *table) addTarget(target *changes.Target) bool {
 	variants := t.variants(target)
@@ -125,7 +120,7 @@ func (t *table) addTarget(target *changes.Target) bool {
 		return false
 	}
 	t.roots = append(t.roots, target.Key)
-	var h needs
+	var h tape.Needs
 	for _, v := range t.set.Versions {
 		for i, d := range v.Reach([]changes.Key{target.Key}, false) {
 			if i < 8 || t.set.Changes[d.Key] != nil {
@@ -136,15 +131,17 @@ func (t *table) addTarget(target *changes.Target) bool {
 	}
 	slices.Sort(h.Fields)
 	slices.Sort(h.Environment)
-	t.fields = append(t.fields, h.Fields...)
-	t.targets = append(t.targets, fmt.Sprintf("{Name: %q, Variants: []‹harness›Func{%s}, Environment: %#v, Fields: %#v, Optional: %#v, Files: %t, Clock: %t, Zoned: %t, Scans: %t, Reflects: %t, Fetches: %t, Remembers: %t, Encloses: %t,",
-		target.Name, strings.Join(variants, ", "), slices.Compact(h.Environment), slices.Compact(h.Fields),
-		nilChecked(target), h.Files, h.Clock, h.Zoned, h.Scans, h.Reflects, h.Fetches, h.Remembers, h.Encloses))
+	h.Fields, h.Environment, h.Optional = slices.Compact(h.Fields), slices.Compact(h.Environment), nilChecked(target)
+	for _, field := range h.Fields {
+		t.fields[field] = true
+	}
+	t.needs[target.Name] = h
+	t.targets = append(t.targets, fmt.Sprintf("%q: func() []‹harness›Func { return []‹harness›Func{%s} }", target.Name, strings.Join(variants, ", ")))
 	return true
 }
 
 // inspect notes what a declaration that a target reaches needs around it.
-func (t *table) inspect(d *changes.Decl, h *needs) {
+func (t *table) inspect(d *changes.Decl, h *tape.Needs) {
 	if d.Object == nil {
 		return
 	}
@@ -279,15 +276,14 @@ func (t *table) use(key changes.Key) tape.Use {
 func (t *table) text(version int) string {
 	var b strings.Builder
 	list := func(field, typ string, items []string) {
-		fmt.Fprintf(&b, "%s: []%s{\n", field, typ)
+		fmt.Fprintf(&b, "%s: %s{\n", field, typ)
 		for _, item := range items {
 			b.WriteString(item + ",\n")
 		}
 		b.WriteString("},\n")
 	}
-	var globals, targets []string
-	var indices []int
-	for i, key := range t.globals {
+	var globals []string
+	for _, key := range t.globals {
 		ptr, name := "nil", ""
 		if d := t.set.Versions[version].Decls[key]; d == nil || d.Kind != token.VAR {
 		} else if key.Package == t.pkg.ImportPath {
@@ -295,22 +291,19 @@ func (t *table) text(version int) string {
 		} else {
 			ptr = fmt.Sprintf("‹harness›Shared(%q)", key.Package+"."+key.Name)
 		}
-		indices, globals = append(indices, i), append(globals, fmt.Sprintf("{%q, %q, %s, %d}", key.Name, name, ptr, t.use(key)))
-	}
-	for _, target := range t.targets {
-		targets = append(targets, fmt.Sprintf("%s Globals: %#v}", target, indices))
+		globals = append(globals, fmt.Sprintf("{%q, %q, %s, %d}", key.Name, name, ptr, t.use(key)))
 	}
 	if v := t.set.Versions[version]; slices.Contains(v.Needs(v.Packages[t.pkg.ImportPath]), "crypto/rand") {
 		b.WriteString("func init() { ‹crypto/rand›Reader = ‹harness›Dice() }\n")
 	}
 	fmt.Fprintf(&b, "func init() {\n‹harness›Register(%q, func() *‹harness›Package {\nreturn &‹harness›Package{\nPath: %q,\n", t.pkg.ImportPath, t.pkg.Source.Path)
-	list("Targets", "‹harness›Target", targets)
-	list("Makers", "‹harness›Func", t.makers)
-	list("Methods", "‹harness›Func", t.methods)
-	list("Fakes", "‹harness›Fake", t.fakes)
-	list("Types", "‹reflect›Type", t.concrete)
-	list("Values", "‹harness›Value", t.values)
-	list("Globals", "‹harness›Global", globals)
+	list("Targets", "map[string]func() []‹harness›Func", t.targets)
+	list("Makers", "[]‹harness›Func", t.makers)
+	list("Methods", "[]‹harness›Func", t.methods)
+	list("Fakes", "[]‹harness›Fake", t.fakes)
+	list("Types", "[]‹reflect›Type", t.concrete)
+	list("Values", "[]‹harness›Value", t.values)
+	list("Globals", "[]‹harness›Global", globals)
 	if t.reflects {
 		b.WriteString("Samples: HeddleSamples(),\n")
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/heddle/heddle/driver/compare/inject/tape"
 )
@@ -22,9 +21,7 @@ type Difference struct {
 	Refused                  bool              // a version attempts an effect outside its scratch folder
 	RealTime                 bool
 
-	// The inputs that had been tried, and the work that had been done, when it was confirmed.
-	tried  int
-	worked time.Duration
+	found mark
 }
 
 // A Contrast is one fact that differs.
@@ -45,7 +42,7 @@ func (s *searcher) copies(in tape.Input, n int, dice bool) []tape.Input {
 // repeat runs the copies of an input, and returns the runs that were not lost.
 func (s *searcher) repeat(in tape.Input, n int, dice bool, level tape.Level, steps uint64) ([]pair, error) {
 	runs, err := s.both(s.copies(in, n, dice), level, steps)
-	return slices.DeleteFunc(runs, func(p pair) bool { return p[Old].Status == tape.Lost || p[New].Status == tape.Lost }), err
+	return slices.DeleteFunc(runs, pair.lost), err
 }
 
 // investigate looks into the likeliest suspects.
@@ -60,9 +57,9 @@ func (s *searcher) investigate(suspects []suspect) error {
 		if endless && (s.slow >= 3*mostDismissals || s.slow >= mostDismissals/2 && !small(c.input)) {
 			continue // one version is just slower on large numbers
 		}
-		if s.spent > s.Budget+s.Budget/4 {
+		if s.spent > s.Budget+s.overtime()/4 {
 			if len(s.noisy) == 0 && !endless {
-				s.Unsettled = "the versions differed once, and the budget ran out before that could be confirmed"
+				s.Unsettled = unconfirmed
 			}
 			break
 		}
@@ -96,7 +93,11 @@ func small(in tape.Input) bool {
 	})
 }
 
-const lopsided = "one version ran out of time or memory on a small input, and the other did not"
+// Some values of Result.Unsettled.
+const (
+	lopsided    = "one version ran out of time or memory on a small input, and the other did not"
+	unconfirmed = "the versions differed once, and the budget ran out before that could be confirmed"
+)
 
 // suspectLoss looks into a small input that only one version was lost on. Where the steps are not counted, as
 // in another module, that is all that shows of an endless loop.
@@ -123,6 +124,7 @@ func (s *searcher) triage(c suspect) (bool, error) {
 	}
 	runs, err := s.repeat(c.input, 3, false, tape.Texts, s.steps)
 	if err != nil || len(runs) == 0 {
+		s.Unsettled = cmp.Or(s.Unsettled, unconfirmed)
 		return false, err
 	}
 	if t := count(runs, before); len(t[Old]) == 1 && t.novel(New) == len(runs) && !fact(runs[0][Old], before).Opaque {
@@ -189,7 +191,9 @@ func (s *searcher) confirm(in tape.Input, endless bool) (*Difference, error) {
 			}
 			more, err := s.repeat(in, n, true, tape.Texts, steps)
 			if err != nil || len(more) == 0 {
-				s.Unsettled = lopsided
+				if s.Unsettled = lopsided; s.spent >= s.limit {
+					s.Unsettled = unconfirmed
+				}
 				return nil, err
 			}
 			if runs = append(runs, more...); len(firm(runs)) == 0 && !runs[0][Old].Random && len(runs) > 4 || endless && len(firm(runs)) == 0 {
@@ -200,7 +204,7 @@ func (s *searcher) confirm(in tape.Input, endless bool) (*Difference, error) {
 			}
 		}
 	}
-	d := &Difference{RealTime: s.realTime, tried: s.Tried, worked: s.worked, Want: map[string]string{}}
+	d := &Difference{RealTime: s.realTime, found: s.now(), Want: map[string]string{}}
 	names := firm(runs)
 	at := slices.IndexFunc(runs, func(p pair) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return fact(p[Old], name).Sum != fact(p[New], name).Sum })
@@ -241,6 +245,7 @@ func (d *Difference) skewed(runs []pair) ([]string, int) {
 
 // spell adds the source of the input, and what a test of it should check.
 func (s *searcher) spell(d *Difference, in tape.Input, shown pair) error {
+	s.limit = max(s.limit, s.spent+patience(s.steps))
 	runs, err := s.both([]tape.Input{in}, tape.Source, s.steps)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (p pair) differ() (names []string, obstacle string) {
 	switch {
 	case either(tape.Rejected):
 		return nil, "no valid arguments could be made"
-	case either(tape.Lost):
+	case p.lost():
 		return nil, "it ran out of time or memory"
 	case a.Refused != "" || b.Refused != "":
 		// What follows a refusal is not what would follow the effect.
@@ -120,6 +120,13 @@ func (p pair) repetitious() bool {
 }
 
 func (p pair) endless() bool { return p[Old].Status == tape.Endless || p[New].Status == tape.Endless }
+
+func (p pair) lost() bool { return p[Old].Status == tape.Lost || p[New].Status == tape.Lost }
+
+// skipped reports whether a version never came to the input; see side.run.
+func (p pair) skipped() bool {
+	return slices.ContainsFunc(p[:], func(o *tape.Outcome) bool { return o.Status == tape.Lost && len(o.Facts) == 0 })
+}
 
 // died is the sum of the fact End when the process has died.
 const died = 1

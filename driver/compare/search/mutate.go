@@ -28,16 +28,13 @@ func (p pair) choices() entry {
 func (s *searcher) input(choices entry) tape.Input {
 	// Huge numbers find overflows, but where they size a loop or an array they only waste time.
 	tame := s.rand.N(4+s.losses) >= 4
-	return tape.Input{Choices: choices, Seed: s.rand.Uint64() | 1, Random: s.rand.Uint64(), Tame: tame}
+	return tape.Input{Choices: choices, Seed: s.rand.Uint64() | 1, Random: s.rand.Uint64(), Tame: tame, Size: s.size()}
 }
 
 // next returns the input to try next.
 func (s *searcher) next() tape.Input {
 	r := &s.rand
 	switch {
-	case s.Tried == 0 && s.lastNews == 0:
-		s.lastNews = 1
-		return tape.Input{}
 	case len(s.queue) > 0 && r.N(2) == 0:
 		i := len(s.queue) - 1 - r.N(min(len(s.queue), 200))
 		in := s.queue[i]
@@ -48,7 +45,9 @@ func (s *searcher) next() tape.Input {
 	}
 	// Late entries have got the furthest.
 	parent := s.corpus[max(r.N(len(s.corpus)), r.N(len(s.corpus)))]
-	if len(s.hot) > 0 && r.N(3) > 0 {
+	if len(s.leads) > 0 && r.N(2) == 0 {
+		parent = s.corpus[s.leads[max(r.N(len(s.leads)), r.N(len(s.leads)))]]
+	} else if len(s.hot) > 0 && r.N(3) > 0 {
 		parent = s.corpus[tape.One(r, s.hot)]
 	}
 	child := slices.Clone(parent)
@@ -74,25 +73,45 @@ func (s *searcher) next() tape.Input {
 				}
 			}
 		default:
-			s.Words.Vary(r, c)
+			s.Setup[New].Words.Vary(r, c)
 		}
 	}
 	return s.input(child)
 }
 
-// learn keeps the novel inputs, and queues the variants of those and the others that their comparisons suggest.
-func (s *searcher) learn(novel, others []tape.Input) error {
+// A lesson is an input to learn from, and its first run.
+type lesson struct {
+	input tape.Input
+	pair  pair
+	novel bool // it reached new code
+}
+
+// learn keeps the inputs that reach new code or set the versions further apart, and queues the variants of all
+// that their comparisons suggest.
+func (s *searcher) learn(lessons []lesson) error {
 	const mostVariants, longestQueue = 48, 4000
-	pairs, err := s.both(slices.Concat(novel, others), tape.Feedback, s.steps)
+	var inputs []tape.Input
+	for _, l := range lessons {
+		inputs = append(inputs, l.input)
+	}
+	pairs, err := s.both(inputs, tape.Feedback, s.steps)
 	for i, p := range pairs {
-		e := p.choices()
-		if i < len(novel) {
+		if p.lost() {
+			continue
+		}
+		s.charge(inputs[i], p, true)
+		e, spreads := p.choices(), s.spreads(lessons[i].pair, p)
+		if spreads {
+			if s.leads = append(s.leads, len(s.corpus)); s.diverges() {
+				s.lastNews = s.now()
+			}
+		}
+		if spreads || lessons[i].novel {
 			if len(p[Old].Changed)+len(p[New].Changed) > 0 {
 				s.hot = append(s.hot, len(s.corpus))
 			}
 			s.corpus = append(s.corpus, e)
 		}
-
 		var edits []edit
 		seen := map[tape.Hint]bool{}
 		for _, h := range slices.Concat(p[New].Hints, p[Old].Hints) {

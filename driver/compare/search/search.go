@@ -19,35 +19,27 @@ import (
 
 // A Job is the comparison of one function.
 type Job struct {
-	Start           func(version int) (*sandbox.Process, error)
-	Package, Target string
-	Words           tape.Dictionary
-	// Changed holds each version's coverage sites that are worth reaching. Required holds those of them
-	// that the search goes on for.
-	Changed, Required [2][]uint32
-	Forks             [2][]uint32 // see tape.Setup
-	Seed              uint64
-	Inputs            int // the fewest to try; up to 16 times as many, in half the budget, while that finds new code
-	Effort            Effort
-	Budget            time.Duration // of work or sleep, after which the search stops in any case
+	Start func(version int) (*sandbox.Process, error)
+	// Setup is the same for both versions, but for its sites.
+	Setup [2]tape.Setup
+	// Required holds those of each version's changed sites that the search goes on for.
+	Required [2][]uint32
+	Enough   int // inputs for each of those
+	Seed     uint64
+	// Inputs is how many the usual search tries. One that is slow, or finds new code, is measured against it.
+	Inputs int
+	// Longest is how many times the usual search this one may take.
+	Longest float64
+	// Budget is the work or sleep of each version after which no new input is tried; see searcher.overtime.
+	Budget time.Duration
 }
-
-// An Effort says how much rests on a search.
-type Effort int
-
-// The efforts.
-const (
-	Full   Effort = iota
-	Second        // the change has run elsewhere, and showed no difference or a doubtful one
-	Token         // the change is known to make a difference, and this may show another place where it does
-)
 
 // A Result is what a search found.
 type Result struct {
 	Tried, Agreed int
-	// Covered holds the changed sites that were reached by inputs on which the versions agreed, or by the
-	// one on which they differ.
-	Covered    [2]map[uint32]bool
+	// Covered counts, for each changed site, the inputs that reached it: those on which the versions agreed,
+	// and the one on which they differ.
+	Covered    [2]map[uint32]int
 	Difference *Difference
 	// Hindrance is the commonest reason why an input that reached a changed line showed nothing.
 	Hindrance string
@@ -55,6 +47,8 @@ type Result struct {
 	Inputless bool
 	// Unsettled is set if the versions differed in a way that was neither confirmed nor explained.
 	Unsettled string
+	// Diverges says that on some inputs the versions ran their common code differently.
+	Diverges bool
 }
 
 // stepLimit is far more than a function takes on a small input, unless it is stuck.
@@ -72,17 +66,21 @@ type searcher struct {
 	began    time.Time
 	spent    time.Duration // of the budget, by the slower version
 	worked   time.Duration // the same, without waits for a processor
+	limit    time.Duration // of spent, for what is being done
 	realTime bool
 	chooses  bool   // some run has made a choice or drawn a random number
 	steps    uint64 // after which a run counts as endless
 
-	corpus    []entry
-	hot       []int // the entries that reach a changed site
-	queue     []tape.Input
-	features  [2]map[uint32]bool
-	hinted    map[tape.Hint]int
-	lastNews  int // the value of Tried at the last progress
+	corpus   []entry
+	hot      []int // the entries that reach a changed site
+	queue    []tape.Input
+	features [2]map[uint32]bool
+	hinted   map[tape.Hint]int
+	lastOpen mark // the last at which a required site lacked evidence
+	lastNews mark
+	divergence
 	losses    int
+	wasted    [tape.Tiny]time.Duration // on slow inputs, by their size
 	obstacles map[string]int
 	noisy     map[string]bool // facts that have varied within one version
 	dismissed int             // differences that were not confirmed, apart from those about termination
@@ -93,7 +91,7 @@ type searcher struct {
 	wavered   [2]int // the suspects on which each version gave more than one answer
 }
 
-// Run carries out a job.
+// Run carries out a job. With an error, the result holds what had been found by then.
 func Run(ctx context.Context, job Job) (Result, error) {
 	result, err := run(ctx, job, false)
 	if errors.Is(err, errFakeClock) {
@@ -107,19 +105,18 @@ func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 		Job: job, ctx: ctx, rand: tape.Rand(job.Seed), realTime: realTime, steps: stepLimit, began: time.Now(),
 		features: [2]map[uint32]bool{{}, {}}, hinted: map[tape.Hint]int{}, obstacles: map[string]int{}, noisy: map[string]bool{},
 	}
-	s.Covered = [2]map[uint32]bool{{}, {}}
+	s.Covered, s.divergence = [2]map[uint32]int{{}, {}}, divergence{gaps: map[tape.Key]bool{}, lone: map[loneSite]bool{}}
 	for v := range s.sides {
-		s.sides[v] = &side{
-			start: func() (*sandbox.Process, error) { return job.Start(v) },
-			setup: &tape.Setup{Package: job.Package, Target: job.Target, Words: job.Words, Changed: job.Changed[v], Forks: job.Forks[v], RealTime: realTime},
-		}
+		s.Setup[v].RealTime = realTime
+		s.sides[v] = &side{start: func() (*sandbox.Process, error) { return job.Start(v) }, setup: &s.Setup[v]}
 		defer s.sides[v].stop()
 	}
-	for size := 16; !s.done(); size = s.roundSize(size) {
-		if err := s.round(size); err != nil {
-			return Result{}, err
+	for !s.done() {
+		if err := s.round(); err != nil {
+			return s.Result, err
 		}
 	}
+	s.Diverges = s.diverges()
 	for obstacle, n := range s.obstacles {
 		if most := s.obstacles[s.Hindrance]; n > most || n == most && obstacle < s.Hindrance {
 			s.Hindrance = obstacle
@@ -134,52 +131,21 @@ func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 	return s.Result, nil
 }
 
-// roundSize returns the number of inputs for the next round. A search that may end soon has short ones.
-func (s *searcher) roundSize(last int) int {
-	if s.Effort != Full || s.Difference != nil {
-		return min(2*last, 64)
-	}
-	return min(2*last, 256)
-}
-
-func (s *searcher) done() bool {
-	glance := s.Budget / 60          // bounds the work that cannot alter whether the change is found
-	if d := s.Difference; d != nil { // a little longer, for one without doubt
-		return d.Doubt == "" || s.Tried > d.tried+s.Inputs/4 || s.worked > d.worked+glance || s.spent > s.Budget
-	}
-	if s.Unsettled != "" && s.Tried >= s.Inputs || s.Effort == Second && s.Tried >= 2*s.Inputs ||
-		s.Effort == Token && (s.Tried >= s.Inputs*2/3 || s.worked > 4*glance) {
-		return true
-	}
-	if s.Agreed == 0 && s.Tried > 100 && s.obstacles[tooLarge] >= s.Tried { // each such run is slow
-		return true
-	}
-	covered := true
-	for v, sites := range s.Required {
-		covered = covered && !slices.ContainsFunc(sites, func(site uint32) bool { return !s.Covered[v][site] })
-	}
-	const enoughRuns = 200 // for the order of maps and goroutines to show
-	if s.Inputless = len(s.corpus) > 0 && !s.chooses; s.Inputless && s.Tried >= enoughRuns {
-		return true
-	}
-	quiet := s.Tried - s.lastNews
-	return s.Tried >= s.Inputs && (covered && (quiet >= s.Inputs/2 || s.Tried >= 4*s.Inputs) || quiet >= 4*s.Inputs) ||
-		s.Tried >= 16*s.Inputs || s.Tried >= s.Inputs && s.spent > s.Budget/2 || s.spent > s.Budget
-}
-
 // both runs inputs on the two versions at once.
 func (s *searcher) both(inputs []tape.Input, level tape.Level, steps uint64) ([]pair, error) {
-	if len(inputs) == 0 {
+	return s.send(tape.Request{Inputs: inputs, Level: level, Steps: steps}, patience(steps))
+}
+
+func (s *searcher) send(request tape.Request, patience time.Duration) ([]pair, error) {
+	if len(request.Inputs) == 0 {
 		return nil, nil
 	}
-	request := tape.Request{Inputs: inputs, Level: level, Steps: steps}
-	allowance := max(s.Budget-s.spent, s.Budget/8, time.Second)
 	var outcomes [2][]tape.Outcome
 	failed := make(chan error)
 	for v, side := range s.sides {
 		go func() {
 			var err error
-			outcomes[v], err = side.run(s.ctx, request, allowance)
+			outcomes[v], err = side.run(s.ctx, request, patience, s.limit-s.spent)
 			failed <- err
 		}()
 	}
@@ -190,7 +156,7 @@ func (s *searcher) both(inputs []tape.Input, level tape.Level, steps uint64) ([]
 	}
 	s.worked = max(s.sides[Old].spent(), s.sides[New].spent())
 	s.spent = max(s.worked, time.Since(s.began)/mostStretch)
-	pairs := make([]pair, len(inputs))
+	pairs := make([]pair, len(request.Inputs))
 	for i := range pairs {
 		pairs[i] = pair{&outcomes[Old][i], &outcomes[New][i]}
 	}
@@ -205,36 +171,41 @@ type suspect struct {
 }
 
 // round tries some inputs, learns from those that reach new code, and looks into those that differ.
-func (s *searcher) round(size int) error {
-	inputs := make([]tape.Input, size)
+func (s *searcher) round() error {
+	inputs := make([]tape.Input, s.roundSize())
 	for i := range inputs {
 		inputs[i] = s.next()
 	}
-	pairs, err := s.both(inputs, tape.Sums, s.steps)
+	if s.Tried == 0 {
+		inputs[0] = tape.Input{} // the simplest
+	}
+	s.limit = s.Budget
+	pairs, err := s.send(tape.Request{Inputs: inputs, Steps: s.steps}, s.roundPatience())
 	if err != nil {
 		return err
 	}
 	if s.Tried == 0 && !slices.ContainsFunc(pairs, func(p pair) bool { return p[Old].Status != tape.Endless }) {
 		s.steps *= 50 // it has much to do, whatever its input
 	}
-	var novel, plain []tape.Input
+	s.limit += s.overtime()
+	var lessons []lesson
 	var suspects []suspect
 	for i, p := range pairs {
+		if p.skipped() {
+			continue
+		}
 		s.Tried++
 		s.chooses = s.chooses || p[Old].Chose || p[New].Chose
 		names, obstacle := p.differ()
-		costly := p.endless() || p[Old].Status == tape.Lost || p[New].Status == tape.Lost
-		if costly {
-			s.losses++
-		}
+		finished := !p.endless() && !p.lost()
+		s.charge(inputs[i], p, finished)
 		if err := s.suspectLoss(inputs[i], p); err != nil {
 			return err
 		}
 		news := s.news(p)
-		if news && !costly {
-			novel = append(novel, inputs[i])
-		} else if !costly && len(s.queue) == 0 && len(plain) < 6 { // the first suggestions for a comparison may all fail
-			plain = append(plain, inputs[i])
+		// The first suggestions for a comparison may all fail, so some plain inputs are asked for more.
+		if finished && (news || len(lessons) < len(pairs)/8 && s.newGap(p) || len(s.queue) == 0 && i < 6) {
+			lessons = append(lessons, lesson{inputs[i], p, news})
 		}
 		switch {
 		case len(names) > 0:
@@ -252,7 +223,8 @@ func (s *searcher) round(size int) error {
 	if err := s.investigate(suspects); err != nil || s.Difference != nil && s.Difference.Doubt == "" {
 		return err
 	}
-	return s.learn(novel, plain)
+	s.limit = s.Budget
+	return s.learn(lessons)
 }
 
 func (s *searcher) news(p pair) (found bool) {
@@ -262,7 +234,7 @@ func (s *searcher) news(p pair) (found bool) {
 			s.features[v][f] = true
 			// Only new code in the call itself is a reason to go on, not more turns of a loop.
 			if site := f >> 3; site < probe.Size && !s.features[v][site<<3|7] {
-				s.features[v][site<<3|7], s.lastNews = true, s.Tried
+				s.features[v][site<<3|7], s.lastNews = true, s.now()
 			}
 		}
 	}
@@ -277,7 +249,7 @@ func (s *searcher) agree(p pair) {
 func (s *searcher) cover(p pair) {
 	for v, o := range p {
 		for _, site := range o.Changed {
-			s.Covered[v][site] = true
+			s.Covered[v][site]++
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (s *searcher) shrink(c suspect) (tape.Input, error) {
 	if err != nil {
 		return c.input, err
 	}
-	k := &shrinker{searcher: s, suspect: c, until: s.spent + max(s.Budget/4, 2*time.Second)}
+	k := &shrinker{searcher: s, suspect: c, until: min(s.spent, s.Budget) + s.overtime()/2}
 	k.best = slices.DeleteFunc(runs[0].choices(), func(c tape.Choice) bool { return c.Num == 0 && c.Str == "" })
 	if !k.try([]entry{k.best}) {
 		return c.input, k.err

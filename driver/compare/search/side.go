@@ -74,16 +74,18 @@ func (s *side) launch(ctx context.Context) (err error) {
 	return &StartError{reason}
 }
 
-// run returns an outcome for each input. After a few deaths, or past the allowance, the rest are Lost.
-func (s *side) run(ctx context.Context, request tape.Request, allowance time.Duration) ([]tape.Outcome, error) {
+// run returns an outcome for each input. After a few deaths, or past the allowance, the rest are Lost
+// and have no facts. Patience is the longest that one may take.
+func (s *side) run(ctx context.Context, request tape.Request, patience, allowance time.Duration) ([]tape.Outcome, error) {
 	const mostDeaths, lifetime = 3, 20000 // blocked goroutines pile up in a process
 	outcomes := make([]tape.Outcome, 0, len(request.Inputs))
 	all := request.Inputs
-	patience := 500*time.Millisecond + time.Duration(request.Steps)*time.Microsecond/4
+	charged := s.spent() // to the outcomes so far, or to earlier requests
+	deadline := charged + allowance
 	if s.runs > lifetime {
 		s.stop()
 	}
-	for deaths := 0; len(outcomes) < len(all) && deaths < mostDeaths; {
+	for deaths := 0; len(outcomes) < len(all) && deaths < mostDeaths && s.spent() < deadline; {
 		if s.process == nil {
 			if err := s.launch(ctx); err != nil {
 				return nil, errors.Join(ctx.Err(), err)
@@ -94,33 +96,33 @@ func (s *side) run(ctx context.Context, request tape.Request, allowance time.Dur
 		}
 		request.Singly = s.singly
 		release := context.AfterFunc(ctx, s.process.Kill)
-		watchdog := watch(s.process, patience, allowance)
+		watchdog := watch(s.process, patience, deadline-s.spent())
 		err := s.encoder.Encode(request)
-		late := false
-		for err == nil && len(outcomes) < len(all) && !late {
+		for err == nil && len(outcomes) < len(all) {
 			var o tape.Outcome
 			if err = s.decoder.Decode(&o); err == nil {
-				outcomes = append(outcomes, o)
+				outcomes, charged = append(outcomes, o), charged+o.Cost
 				watchdog.progress.Add(1)
-				late = len(outcomes) < len(all) && watchdog.overdue.Load()
 			}
 		}
 		s.runs += len(request.Inputs)
+		killed := watchdog.stop()
+		s.past += watchdog.slept
 		if err != nil {
 			var outcome tape.Outcome
-			if outcome, err = s.autopsy(); s.singly || len(outcomes) == len(all)-1 {
-				outcomes, deaths = append(outcomes, outcome), deaths+1
+			if outcome, err = s.autopsy(); !watchdog.overdue && (s.singly || len(outcomes) == len(all)-1) {
+				s.stop()
+				outcome.Cost = max(s.spent()-charged, 0)
+				outcomes, charged, deaths = append(outcomes, outcome), s.spent(), deaths+1
 			}
-			s.singly = true
+			s.singly, killed = true, true
+		}
+		if killed {
 			s.stop()
 		}
-		if watchdog.stop() || late {
-			s.stop()
-		}
-		s.past += watchdog.slept
 		if release(); err != nil || ctx.Err() != nil {
 			return nil, errors.Join(ctx.Err(), err)
-		} else if late {
+		} else if watchdog.overdue {
 			break
 		}
 	}

@@ -7,18 +7,21 @@ import (
 	"github.com/heddle/heddle/driver/compare/sandbox"
 )
 
-// A watchdog measures the time that a process works or sleeps on a request, and kills it if it stops
-// answering. Time spent waiting for a processor is not counted, so a loaded machine does not change verdicts.
+// A watchdog measures the time that a process works or sleeps on a request. It kills the process if one input
+// tries its patience, or all use up their allowance. Waiting for a processor counts only a little, so a loaded
+// machine does not change verdicts.
 type watchdog struct {
 	progress atomic.Int64
-	overdue  atomic.Bool   // the request has used up its allowance
-	slept    time.Duration // to be read after stop
 	quit     chan struct{}
 	killed   chan bool
+
+	// These are to be read after stop.
+	slept   time.Duration
+	overdue bool // the allowance is used up
 }
 
 func watch(p *sandbox.Process, patience, allowance time.Duration) *watchdog {
-	const interval = 100 * time.Millisecond
+	const interval = 25 * time.Millisecond
 	w := &watchdog{quit: make(chan struct{}), killed: make(chan bool, 1)}
 	go func() {
 		ticker, began := time.NewTicker(interval), time.Now()
@@ -41,8 +44,8 @@ func watch(p *sandbox.Process, patience, allowance time.Duration) *watchdog {
 			if now := w.progress.Load(); now != seen {
 				seen, start, idle = now, used, 0
 			}
-			w.overdue.Store(max(used-first+w.slept, time.Since(began)/mostStretch) > allowance)
-			if used-start > patience || idle > 3*patience {
+			w.overdue = max(used-first+w.slept, time.Since(began)/mostStretch) > allowance
+			if w.overdue || used-start > patience || idle > 3*patience {
 				p.Kill()
 				w.killed <- true
 				return

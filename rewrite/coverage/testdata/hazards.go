@@ -14,6 +14,7 @@ const small = len("ab") < 3
 
 func hazards(string string, n uint, l level, f float32) (out []interface{}) {
 	var t truth = l == 200
+	t = !(!t && (n == 8) || small)
 	var zero float64
 	out = append(out, t, small, 1<<n == l, f == 0.1, zero/zero != zero/zero, zero/zero >= 0, n <
 		9)
@@ -43,5 +44,9 @@ outer:
 	}
 	return append(out, strings.HasPrefix(string, "magic"), bytes.Equal(nil, []byte(string)), out[0] == t)
 }
+
+//go:nosplit
+
+func tight() {}
 
 func main() { fmt.Println(hazards("abc", 8, 0, 0.1)) }

@@ -57,7 +57,7 @@ func (g *Generator) follow(x Made, key tape.Key, depth int) {
 		}
 	}
 	if len(uses) == 0 {
-		if g.target.Encloses {
+		if g.needs.Encloses {
 			g.followParts(x, key, depth)
 		}
 		return

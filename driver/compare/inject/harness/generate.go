@@ -17,7 +17,7 @@ type Generator struct {
 	Scene *kit.Scene
 
 	pkg       *Package
-	target    *Target
+	needs     *tape.Needs
 	forged    bool
 	spell     bool
 	script    []string
@@ -130,7 +130,7 @@ func (g *Generator) plain(t reflect.Type, at Place) Made {
 // text makes a string. For code that scans, it may start with a line that is too long for a bufio.Scanner.
 func (g *Generator) text(key tape.Key, name string) string {
 	text := g.Tape.Text(key, name)
-	if g.target.Scans && g.Tape.Chance(key.In("long"), 200) {
+	if g.needs.Scans && g.Tape.Chance(key.In("long"), 200) {
 		return strings.Repeat("a", longLine) + text
 	}
 	return text

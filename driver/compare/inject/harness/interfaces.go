@@ -68,7 +68,7 @@ func (g *Generator) optionsFor(t reflect.Type) (options []option) {
 			options = append(options, concrete(reflect.TypeOf(v)))
 		}
 		options = append(options, (*Generator).unusual, (*Generator).unusual, (*Generator).failure)
-		if g.target.Reflects {
+		if g.needs.Reflects {
 			options = append(options, slices.Repeat([]option{(*Generator).unusual}, 16)...)
 		}
 	case (has(t, "Read") || has(t, "Write")) && reflect.TypeFor[*kit.Stream]().Implements(t):

@@ -184,7 +184,7 @@ func (g *Generator) structure(t reflect.Type, at Place, hasMakers bool) Made {
 		part := at.In(name)
 		part.Room /= 1 + size/4
 		// Most fields of a large struct are options, which hide each other when all are set.
-		if size > 8 && slices.Contains(g.target.Fields, name) {
+		if size > 8 && slices.Contains(g.needs.Fields, name) {
 			if part.Room = at.Room / 3; g.Tape.Chance(part.Key.In("omitted"), 3) {
 				continue
 			}

@@ -46,6 +46,10 @@ var plainTypes = []reflect.Type{
 
 // invent chooses a type.
 func (g *Generator) invent(key tape.Key, depth int) reflect.Type {
+	// In some inputs one type recurs, as one that is registered and then used must.
+	if recurring := tape.Key(0).In("recurring type"); depth < 2 && g.Tape.Chance(recurring.In("used"), 3) && !g.Tape.Chance(key.In("other"), 3) {
+		key, depth = recurring, 2
+	}
 	part := func() reflect.Type { return g.invent(key.In("element"), depth+1) }
 	shape := 0
 	if depth < 4 {

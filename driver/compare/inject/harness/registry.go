@@ -19,8 +19,9 @@ import (
 //
 // In source text, "‹import/path›" stands for the qualifier of that package.
 type Package struct {
-	Path    string
-	Targets []Target
+	Path string
+	// Targets gives the functions to compare, by name. A generic one has a Func for each instantiation.
+	Targets map[string]func() []Func
 	Makers  []Func // functions that return a value of a type that inputs need
 	Methods []Func // method expressions
 	Fakes   []Fake
@@ -44,23 +45,6 @@ type Func struct {
 	Fn     any
 	Params []string
 	Method bool
-}
-
-// A Target is a function to compare.
-type Target struct {
-	Name            string
-	Variants        []Func   // a generic function has one for each instantiation
-	Globals         []int    // those of Package.Globals that it can reach
-	Environment     []string // the variables that it reads
-	Fields          []string // the names of those that it uses
-	Optional        []int    // the parameters that it compares with nil
-	Files           bool     // it opens some
-	Zoned           bool     // the local time zone may matter
-	Scans           bool     // it uses a bufio.Scanner
-	Fetches         bool     // it sends HTTP requests
-	Encloses        bool     // its changed code has a function literal, or puts a function in a field
-	Remembers       bool     // it uses a variable, so one call may affect the next
-	Clock, Reflects bool
 }
 
 // A Fake makes a value of an interface type.

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/heddle/heddle/driver/compare/inject/kit"
@@ -23,7 +24,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 	if w.setup.RealTime {
 		s.Settle, s.Patience = runtime.Gosched, time.Millisecond
 	}
-	g := &Generator{Tape: tape.NewReader(input, &w.setup.Words), Scene: s, pkg: w.pkg, target: w.target, spell: request.Level == tape.Source}
+	g := &Generator{Tape: tape.NewReader(input, &w.setup.Words), Scene: s, pkg: w.pkg, needs: &w.setup.Needs, spell: request.Level == tape.Source}
 	g.Tape.Keep = request.Level >= tape.Feedback
 	s.Looked = func() { w.observeGlobals(g) }
 	current = s
@@ -36,7 +37,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 	var before string
 	certain := w.stage(s, func(*kit.Scene) {
 		growStack(0)
-		g.play(w.setup.RealTime, func(call string) {
+		g.play(w.variants, w.setup.RealTime, func(call string) {
 			if out.Call = call; request.Level >= tape.Texts {
 				before = s.Before()
 			}
@@ -51,7 +52,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 	}
 
 	facts := s.Facts
-	out.Refused = w.observe(facts, w.target.Files)
+	out.Refused = w.observe(facts, w.setup.Needs.Files)
 	observeOutside(facts)
 	for _, name := range s.Functions {
 		facts[tape.Outside+tape.Stored+name[strings.LastIndex(name, "/")+1:]] = "stored"
@@ -73,6 +74,7 @@ func (w *worker) run(input tape.Input, request *tape.Request) *tape.Outcome {
 	}
 	if s.Begun {
 		w.harvest(out, 0)
+		w.twins.trace(out, request.Level)
 		out.Features = w.forks.appendNews(out.Features)
 		for _, site := range w.setup.Changed {
 			if probe.Count(site) > 0 {
@@ -156,16 +158,17 @@ func (w *worker) stage(s *kit.Scene, script func(*kit.Scene)) bool {
 		runBubble(func() { s.Play(script) })
 	}()
 	// To wait for a mutex, or for a channel from outside, keeps the fake clock from noticing a deadlock.
-	ticker := time.NewTicker(3 * time.Millisecond)
-	defer ticker.Stop()
+	var used time.Duration
 	for steps := uint64(math.MaxUint64); ; steps = probe.Steps {
 		select {
 		case <-done:
 			return true
-		case <-ticker.C:
+		case <-w.ticker.C:
 		}
-		if runtime.Gosched(); steps != probe.Steps {
-			continue
+		runtime.Gosched()
+		earlier := used
+		if used = processorTime(); steps != probe.Steps || used-earlier > tick/2 {
+			continue // to look at all goroutines takes long
 		}
 		if stuck, sleeping := standstill(); stuck {
 			select {
@@ -183,7 +186,14 @@ func (w *worker) stage(s *kit.Scene, script func(*kit.Scene)) bool {
 	}
 }
 
+// tick is how often a scene that has not ended is looked at.
+const tick = 3 * time.Millisecond
+
 var stacks []byte
+
+var goroutineHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^goroutine \d+ \[(.*?)(?:, synctest bubble (\d+))?\]:$`)
+})
 
 // standstill reports whether no other goroutine can run, and whether any might once time has passed.
 func standstill() (stuck, sleeping bool) {
@@ -192,7 +202,7 @@ func standstill() (stuck, sleeping bool) {
 	}
 	n := runtime.Stack(stacks, true)
 	newest, states := 0, map[int][]string{}
-	for i, m := range regexp.MustCompile(`(?m)^goroutine \d+ \[(.*?)(?:, synctest bubble (\d+))?\]:$`).FindAllSubmatch(stacks[:n], -1) {
+	for i, m := range goroutineHeader().FindAllSubmatch(stacks[:n], -1) {
 		if state := m[1]; i > 0 && (bytes.HasPrefix(state, []byte("run")) || bytes.HasPrefix(state, []byte("syscall")) || bytes.HasPrefix(state, []byte("GC"))) {
 			return false, false
 		}

@@ -112,21 +112,21 @@ func (g *Generator) watch(label, like string, x Made) Made {
 }
 
 // surround sets what the call finds around it: the clock, the environment, files and variables.
-func (g *Generator) surround(target *Target, realTime bool) {
+func (g *Generator) surround(realTime bool) {
 	key := tape.Key(0).In("world")
-	if target.Clock && !realTime {
+	if g.needs.Clock && !realTime {
 		if d := time.Duration(g.Tape.Integer(key.In("clock"), tape.Unsigned, 58, "Duration")); d > 0 {
 			time.Sleep(d)
 			g.say("‹time›Sleep(%d)", int64(d))
 		}
 	}
-	if target.Zoned {
+	if g.needs.Zoned {
 		zone, source := g.zone(Place{Key: key.In("zone")})
 		if kit.SetLocal(zone); zone != time.UTC {
 			g.say(kitSource+"SetLocal(%s)", source)
 		}
 	}
-	for _, name := range target.Environment {
+	for _, name := range g.needs.Environment {
 		_ = os.Unsetenv(name)
 		if value := g.Tape.Text(key.In(name), name); g.Tape.Chance(key.In(name).In("set"), 2) && os.Setenv(name, value) == nil {
 			g.say("«t».Setenv(%q, %q)", name, value)
@@ -134,12 +134,12 @@ func (g *Generator) surround(target *Target, realTime bool) {
 			g.say("«t».Setenv(%q, \"\")\n‹os›Unsetenv(%[1]q)", name)
 		}
 	}
-	if target.Fetches {
+	if g.needs.Fetches {
 		var source string
 		g.undo, source = Network(g, Place{key.In("network"), "network", 0, room})
 		g.say("«t».Cleanup(%s)", source)
 	}
-	if target.Files {
+	if g.needs.Files {
 		for _, name := range []string{"a.txt", "dir/b.json", "a"} {
 			if g.Tape.Chance(key.In(name), 2) {
 				text := g.text(key.In(name).In("text"), "data")
@@ -148,8 +148,7 @@ func (g *Generator) surround(target *Target, realTime bool) {
 			}
 		}
 	}
-	for _, i := range target.Globals {
-		global := g.pkg.Globals[i]
+	for _, global := range g.pkg.Globals {
 		at := Place{key.In(global.Name), global.Name, 0, room}
 		if global.Use == tape.Injected || global.Use == tape.Varied && !filled(global) && g.Tape.Chance(at.Key.In("set"), 5) {
 			v := reflect.ValueOf(global.Ptr).Elem()
@@ -210,21 +209,20 @@ func (g *Generator) perform(f *Func, args []Made, observe string) (results []Mad
 func (g *Generator) flush() { g.script, g.pending = append(g.script, g.pending...), nil }
 
 // play is the script of an input. It calls begin when the arguments are made.
-func (g *Generator) play(realTime bool, begin func(call string)) {
-	target := g.target
-	g.surround(target, realTime)
-	f := &target.Variants[0]
-	if key := tape.Key(0).In("variant"); len(target.Variants) > 1 && g.Tape.Chance(key.In("other"), 2) {
-		f = &target.Variants[1+g.Tape.Pick(key, len(target.Variants)-1)]
+func (g *Generator) play(variants []Func, realTime bool, begin func(call string)) {
+	g.surround(realTime)
+	f := &variants[0]
+	if key := tape.Key(0).In("variant"); len(variants) > 1 && g.Tape.Chance(key.In("other"), 2) {
+		f = &variants[1+g.Tape.Pick(key, len(variants)-1)]
 	}
-	args := g.watched(f, tape.Key(0).In("arguments").At, "argument ", target.Optional, nil)
+	args := g.watched(f, tape.Key(0).In("arguments").At, "argument ", g.needs.Optional, nil)
 	begin(g.callSource(f, args))
 	g.Scene.Begin()
 	g.pending = g.list(g.pending, "«scene».Begin()")
 	results, values := g.perform(f, args, "Returned(")
 	g.Scene.Returned(values...)
 	g.flush()
-	if target.Remembers && g.Tape.Chance(tape.Key(0).In("again"), 5) {
+	if g.needs.Remembers && g.Tape.Chance(tape.Key(0).In("again"), 5) {
 		g.again(f, args, results)
 	}
 	for _, arg := range args {

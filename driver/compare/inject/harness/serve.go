@@ -11,7 +11,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/heddle/heddle/driver/compare/inject/kit"
@@ -42,7 +41,7 @@ func serve() error {
 		return err
 	}
 	in, out := os.NewFile(requests, "requests"), bufio.NewWriterSize(os.NewFile(outcomes, "outcomes"), 1<<16)
-	w := &worker{seen: make([]uint8, 2*probe.Size)}
+	w := &worker{ticker: time.NewTicker(tick)}
 	if w.world, err = openWorld(); err != nil {
 		return err
 	}
@@ -68,9 +67,15 @@ func serve() error {
 				return err
 			}
 		}
-		flushed := time.Now()
+		flushed, used := time.Now(), processorTime()
 		for _, input := range request.Inputs {
-			err := encoder.Encode(w.run(input, &request))
+			began := time.Now()
+			outcome := w.run(input, &request)
+			if outcome.Cost = time.Since(began); outcome.Cost > time.Millisecond { // it may have waited for a processor
+				outcome.Cost = min(outcome.Cost, max(processorTime()-used, 0))
+			}
+			used += outcome.Cost
+			err := encoder.Encode(outcome)
 			if err == nil && (request.Singly || time.Since(flushed) > 50*time.Millisecond) {
 				err, flushed = out.Flush(), time.Now()
 			}
@@ -81,15 +86,17 @@ func serve() error {
 	}
 }
 
-// A worker runs the inputs of one target at a time.
+// A worker runs the inputs of one target.
 type worker struct {
 	*world
 	setup     *tape.Setup
 	pkg       *Package
-	target    *Target
+	variants  []Func
+	ticker    *time.Ticker
 	snapshots []*snapshot
 	seen      []uint8 // for each site before the call and in it, the classes of counts that have been met
 	forks     forks
+	twins     twins
 }
 
 func (w *worker) prepare(setup *tape.Setup) error {
@@ -97,21 +104,21 @@ func (w *worker) prepare(setup *tape.Setup) error {
 	if table == nil {
 		return fmt.Errorf("no package %s", setup.Package)
 	}
-	w.setup, w.pkg, w.snapshots = setup, table(), nil
+	w.setup, w.pkg = setup, table()
 	w.pkg.index()
-	i := slices.IndexFunc(w.pkg.Targets, func(t Target) bool { return t.Name == setup.Target })
-	if i < 0 {
+	target := w.pkg.Targets[setup.Target]
+	if target == nil {
 		return fmt.Errorf("no function %s", setup.Target)
 	}
-	w.target = &w.pkg.Targets[i]
-	for _, i := range w.target.Globals {
-		if global := w.pkg.Globals[i]; global.Ptr != nil {
+	w.variants = target()
+	for _, global := range w.pkg.Globals {
+		if global.Ptr != nil {
 			s := takeSnapshot(global)
 			s.initial = (&kit.Scene{Shapes: w.pkg.Shapes}).Inspect(global.Ptr)
 			w.snapshots = append(w.snapshots, s)
 		}
 	}
-	clear(w.seen)
+	w.seen, w.twins = make([]uint8, 2*probe.Size), indexTwins(setup.Twins)
 	w.forks = forks{sites: setup.Forks, passes: make([]int, len(setup.Forks)), seen: map[uint32]bool{}}
 	return nil
 }

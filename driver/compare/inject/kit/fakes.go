@@ -40,8 +40,9 @@ func (f *Fake) Answer(method string, results ...any) {
 }
 
 // Called records a call, and stores its results through the given pointers. A func's method is "".
+// Once the scene has more calls than it can keep, the results are zeros.
 func (f *Fake) Called(method string, args []any, results ...any) {
-	if f.scene.quiet > 0 || f.scene.over {
+	if f.scene.quiet > 0 || f.scene.over || f.scene.overflowed.Load() {
 		return
 	}
 	p := f.scene.newPrinter()

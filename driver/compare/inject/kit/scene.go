@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -41,16 +42,17 @@ type Scene struct {
 	// Functions holds the names of the declared functions that the described values hold.
 	Functions []string
 
-	watched   []variable
-	globals   []variable
-	environ   []string // when the call began
-	sentinels map[uintptr]string
-	drained   map[uintptr][]reflect.Value
-	mu        sync.Mutex // guards calls and Functions
-	calls     []string
-	quiet     int // while positive, fakes are being called by the kit
-	over      bool
-	done      chan struct{}
+	watched    []variable
+	globals    []variable
+	environ    []string // when the call began
+	sentinels  map[uintptr]string
+	drained    map[uintptr][]reflect.Value
+	mu         sync.Mutex // guards calls and Functions
+	calls      []string
+	overflowed atomic.Bool // calls has been cut
+	quiet      int         // while positive, fakes are being called by the kit
+	over       bool
+	done       chan struct{}
 }
 
 // A variable is a value whose final state matters.
@@ -207,6 +209,7 @@ func (s *Scene) record(call string) {
 		s.calls = append(s.calls, call)
 	} else {
 		s.calls[most-1] = Cut
+		s.overflowed.Store(true)
 	}
 }
 
@@ -224,6 +227,7 @@ func (s *Scene) takeCalls() string {
 	defer s.mu.Unlock()
 	text := strings.Join(s.calls, "; ")
 	s.calls = nil
+	s.overflowed.Store(false)
 	return text
 }
 

@@ -38,6 +38,9 @@ func (t *Reader) choose(c Choice, draw func(*Rand, *Choice)) Choice {
 		draw(&r, &c)
 	}
 	c.Clamp()
+	if size := t.input.Size; size > Modest || size == Modest && mix(t.input.Seed+uint64(c.Key))%8 > 0 {
+		c.reduce([...]int64{Modest: 300, Small: 20, Tiny: 2}[size])
+	}
 	if t.Used = true; t.Keep {
 		t.Made = append(t.Made, c)
 	}
@@ -55,6 +58,20 @@ func (c *Choice) Clamp() {
 		c.Num = uint64(int64(c.Num<<(64-c.Bound)) >> (64 - c.Bound))
 	case Unsigned:
 		c.Num = c.Num << (64 - c.Bound) >> (64 - c.Bound)
+	}
+}
+
+// reduce brings a choice's magnitude or length down to a limit.
+func (c *Choice) reduce(limit int64) {
+	switch f := math.Float64frombits(c.Num); {
+	case c.Kind == Text:
+		c.Str = c.Str[:min(int64(len(c.Str)), 2*limit)]
+	case c.Kind == Float && math.Abs(f) > float64(limit) && !math.IsInf(f, 0):
+		c.Num = math.Float64bits(math.Mod(f, float64(limit)))
+	case c.Kind == Signed:
+		c.Num = uint64(int64(c.Num) % (limit + 1))
+	case c.Kind == Length, c.Kind == Unsigned && c.Bound > 8: // a byte is mostly a letter
+		c.Num %= uint64(limit + 1)
 	}
 }
 

@@ -8,6 +8,8 @@
 // leaves the others alone.
 package tape
 
+import "time"
+
 // A Key names a choice.
 type Key uint64
 
@@ -48,9 +50,21 @@ type Input struct {
 	Choices []Choice
 	Seed    uint64 // decides the other choices; with 0 they are the simplest
 	Tame    bool   // the seed gives no huge numbers
+	Size    Size
 	Random  uint64 // seeds math/rand
 	Jitter  uint64 // unless 0, seeds the switches between goroutines
 }
+
+// A Size bounds the numbers and lengths of an input, be they given or drawn.
+type Size uint8
+
+// The sizes, from the largest.
+const (
+	Unbounded Size = iota
+	Modest         // one choice in eight is left as it is
+	Small
+	Tiny
+)
 
 // A Request asks for some inputs to be run. The answer is one Outcome for each, in order.
 type Request struct {
@@ -68,7 +82,7 @@ type Level uint8
 // Each level adds to those before.
 const (
 	Sums     Level = iota
-	Feedback       // Choices and Hints
+	Feedback       // Choices, Hints and Passed
 	Texts          // the facts' texts, and the fact "before"
 	Source         // Script and Call
 )
@@ -76,10 +90,26 @@ const (
 // A Setup names the function to call.
 type Setup struct {
 	Package, Target string
+	Needs           Needs
 	Words           Dictionary
+	Twins           []uint32 // the sites of the statements that both versions have, in the same order in both
 	Changed         []uint32 // the coverage sites to report
 	Forks           []uint32 // sites of the changed code; coverage is counted afresh for runs that pass a rare one
 	RealTime        bool     // for code that cannot run on a fake clock
+}
+
+// Needs says what a function, with all that it reaches, needs around it.
+type Needs struct {
+	Environment     []string // the variables that it reads
+	Fields          []string // the names of those that it uses
+	Optional        []int    // the parameters that it compares with nil
+	Files           bool     // it opens some
+	Zoned           bool     // the local time zone may matter
+	Scans           bool     // it uses a bufio.Scanner
+	Fetches         bool     // it sends HTTP requests
+	Encloses        bool     // its changed code has a function literal, or puts a function in a field
+	Remembers       bool     // it uses a variable, so one call may affect the next
+	Clock, Reflects bool
 }
 
 // An Outcome is what one version did with one input.
@@ -94,7 +124,10 @@ type Outcome struct {
 	Refused  string   // the first effect that was not carried out
 
 	Questions Questions
+	Path      Key           // sums up how often, roughly, the call passed each of Setup.Twins
+	Cost      time.Duration // of processor time, roughly
 
+	Passed  map[uint32]uint8 // what Path sums up: by place in Setup.Twins, the class of the count
 	Choices []Choice
 	Hints   []Hint
 	Script  []string // Go statements that play the input
