@@ -47,13 +47,13 @@ func (e *Event) order() int {
 	return 0
 }
 
-// parseHead consumes: [create|hold|release] NAME: before|after|finally|end.
+// parseHead consumes: [create|hold|release|mark] NAME: before|after|finally|end.
 func (spec *Spec) parseHead(s *syntax.Stream) *Event {
 	e := &Event{Spec: spec, Pos: s.Peek().Pos, Kind: Plain, Symbol: -1}
 	if s.Ahead(1).Text != ":" {
 		word := s.Next()
-		if e.Kind = map[string]Kind{"create": Create, "hold": Hold, "release": Release}[word.Text]; e.Kind == "" {
-			word.Pos.Fail("want create, hold, release or the event's name, found %s", word)
+		if e.Kind = map[string]Kind{"create": Create, "hold": Hold, "release": Release, "mark": Mark}[word.Text]; e.Kind == "" {
+			word.Pos.Fail("want create, hold, release, mark or the event's name, found %s", word)
 		}
 	}
 	name := s.Word("the event's name")
@@ -67,7 +67,7 @@ func (spec *Spec) parseHead(s *syntax.Stream) *Event {
 	default:
 		phase.Pos.Fail("want before, after or finally (or end, without create), found %s", phase)
 	}
-	if e.Kind == Hold || e.Kind == Release {
+	if e.Kind == Hold || e.Kind == Release || e.Kind == Mark {
 		return e
 	}
 	if e.Symbol = spec.Symbol(e.Name); e.Symbol < 0 {
@@ -209,8 +209,8 @@ func (e *Event) check() {
 		e.Pos.Fail("a spec without a formula reports every event, and has no create, end or var; add an fsm, ere, ltl, ptltl or cfg")
 	case !stateless && len(e.Spec.Params) > 0 && e.Binds == 0:
 		e.Pos.Fail("event %s names none of the spec's parameters", e.Name)
-	case (e.Kind == Hold || e.Kind == Release) && (bits.OnesCount8(uint8(e.Binds)) != 1 || e.If != "" || len(e.Do) > 0):
-		e.Pos.Fail("a hold or a release names one parameter, and has no part in any monitor")
+	case e.Symbol < 0 && (bits.OnesCount8(uint8(e.Binds)) != 1 || e.If != "" || len(e.Do) > 0):
+		e.Pos.Fail("a hold, a release or a mark names one parameter, and has no part in any monitor")
 	case e.Holding != 0 && bits.OnesCount8(uint8(e.Binds)) != 2:
 		e.Pos.Fail("an event with holding names one other parameter")
 	}

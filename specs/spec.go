@@ -85,6 +85,7 @@ const (
 	End     Kind = "End"
 	Hold    Kind = "Hold"
 	Release Kind = "Release"
+	Mark    Kind = "Mark"
 )
 
 // A Phase says when during a call an event is raised.
@@ -116,7 +117,7 @@ type Event struct {
 	Pos     syntax.Pos
 	Number  int // its place in Spec.Events
 	Name    string
-	Symbol  int // its place in Spec.Symbols; -1 for a hold or a release
+	Symbol  int // its place in Spec.Symbols; -1 for a hold, a release or a mark
 	Kind    Kind
 	Phase   Phase
 	Reach   Reach

@@ -16,8 +16,11 @@ import (
 // Monitor is the weave that checks specs.
 const Monitor = "monitor"
 
-func monitorPasses(_ Plan, proj *project.Project) ([]rewrite.Pass, error) {
+func monitorPasses(p Plan, proj *project.Project) ([]rewrite.Pass, error) {
 	pass, err := MonitorPass(proj)
+	if p.Has(Explore) {
+		pass.Later = goroot.Explore()
+	}
 	return []rewrite.Pass{goroot.Monitor(), pass}, err
 }
 

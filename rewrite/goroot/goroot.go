@@ -7,10 +7,12 @@ package goroot
 import (
 	"bytes"
 	"fmt"
+	"go/ast"
 	"go/build"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/heddle/heddle/rewrite"
@@ -54,6 +56,13 @@ func (s Set) Weave(p *rewrite.Package) error {
 		}
 	}
 	return err
+}
+
+// Returns reports whether one of the hooks adds a return statement to a function of p.
+func (s Set) Returns(p *rewrite.Package, fn *ast.FuncDecl) bool {
+	return p.Std && slices.ContainsFunc(s.Hooks, func(h Hook) bool {
+		return h.Package == p.Path && h.Decl == rewrite.DeclName(fn) && strings.Contains(h.Code, "return")
+	})
 }
 
 // Sources returns the files in one folder of heddle's runtime that are built for p's platform and Go

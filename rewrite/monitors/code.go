@@ -40,7 +40,7 @@ func (w *weaver) respell(t *target, e *specs.Event, code specs.Code) string {
 			return w.pkg.Fresh("ID"), true
 		case name == "hash":
 			return w.pkg.Fresh("Hash"), true
-		case (name == "holds" || name == "involved") && e.Name != "": // a helper belongs to no event
+		case (name == "holds" || name == "marked" || name == "involved") && e.Name != "": // a helper belongs to no event
 			return w.eventVar(e) + "." + name, true
 		case name == "peek":
 			return w.pkg.Fresh("Peek"), true

@@ -50,7 +50,7 @@ func (w *weaver) funcWrapper(outer *target, made *specs.Event, result string) st
 	if len(results) > 0 {
 		call = "return " + call
 	}
-	hooks := w.hook(t, matches, specs.Before).statement("") + w.hook(t, matches, specs.After, specs.Finally).statement("defer ")
+	hooks := w.hook(t, matches, specs.Before).now() + w.hook(t, matches, specs.After, specs.Finally).deferred()
 	// The wrapper stands for the woven function, so it has that function's position.
 	name, at := w.fresh("Wrap"), outer.file.Position(outer.pos)
 	file, _ := filepath.Abs(at.Filename) // as it is, if that fails

@@ -86,7 +86,7 @@ func isConstant(e ast.Expr) bool {
 func (j judge) harmlessFunc(name string) bool {
 	h := j.event.Spec.File.Helpers[name]
 	if h == nil || j.event.Defines(name) {
-		return slices.Contains([]string{"len", "cap", "id", "holds", "involved", "fresh", "peek", "sampled"}, name)
+		return slices.Contains([]string{"len", "cap", "id", "holds", "marked", "involved", "fresh", "peek", "sampled"}, name)
 	}
 	if j.open[h] {
 		return false

@@ -32,16 +32,29 @@ type value struct {
 
 // A hookCall is the code by which a target calls a hook.
 type hookCall struct {
-	guard string // whether any of its events is on
-	name  string
-	args  []string
+	on, soon []string // for each event: whether it is on, and whether it may be when the function returns
+	name     string
+	args     []string
 }
 
-func (c *hookCall) statement(keyword string) string {
+// now returns the statement that calls the hook, if there is one.
+func (c *hookCall) now() string {
 	if c == nil {
 		return ""
 	}
-	return fmt.Sprintf(" if %s { %s%s(%s) }; ", c.guard, keyword, c.name, strings.Join(c.args, ", "))
+	return c.statement(c.on, "")
+}
+
+// deferred returns the statement that defers the hook, if there is one.
+func (c *hookCall) deferred() string {
+	if c == nil {
+		return ""
+	}
+	return c.statement(c.soon, "defer ")
+}
+
+func (c *hookCall) statement(guards []string, keyword string) string {
+	return fmt.Sprintf(" if %s { %s%s(%s) }; ", strings.Join(guards, " || "), keyword, c.name, strings.Join(c.args, ", "))
 }
 
 // A hookWriter writes the function that raises the events of one target at one time.
@@ -87,17 +100,17 @@ func (w *weaver) hook(t *target, matches []match, phases ...specs.Phase) *hookCa
 		}
 		typeArgs, typeParams = "["+strings.Join(names, ", ")+"]", "["+strings.Join(declared, ", ")+",]"
 	}
-	var guards, params []string
+	var params []string
 	for _, m := range matches {
-		if on := w.eventVar(m.event) + ".on" + h.precondition(m); !slices.Contains(guards, on) {
-			guards = append(guards, on)
+		if on := w.eventVar(m.event) + ".on" + h.precondition(m); !slices.Contains(h.call.on, on) {
+			h.call.on, h.call.soon = append(h.call.on, on), append(h.call.soon, w.eventVar(m.event)+".soon")
 		}
 		h.writeEvent(m, matches)
 	}
 	for _, p := range h.params {
 		params = append(params, strings.Fields(p)[0])
 	}
-	h.call.guard, h.call.name = strings.Join(guards, " || "), h.call.name+typeArgs
+	h.call.name += typeArgs
 	fill := strings.NewReplacer(hookName, self+name, hookArgs, typeArgs+"("+strings.Join(params, ", ")+")")
 	declare := func(suffix, results, body string) {
 		t.file.Append(fmt.Sprintf("%s//go:norace\nfunc %s%s%s(%s) %s {\n%s}\n",
@@ -141,6 +154,11 @@ func (h *hookWriter) writeEvent(m match, all []match) {
 	condition := h.eventVar(e) + ".on"
 	if reached := h.reachedVar(e.Spec, e.Unless); e.Unless != "" && strings.Contains(h.body.String(), "var "+reached+" ") {
 		condition += " && !" + reached
+	}
+	if holding := h.pkg.Fresh("Holding"); e.Holding != 0 {
+		if condition += " && " + holding; !strings.Contains(h.body.String(), holding+" := ") {
+			out("%s := %s(nil, nil)", holding, h.pkg.Fresh("Holds"))
+		}
 	}
 	if h.target.pointer && m.call.Receiver != "_" {
 		condition += " && " + h.pass(h.target.receiver, false) + " != nil"

@@ -99,7 +99,7 @@ func (w *weaver) weaveMapWrite(m mapWrite) {
 		keyType = m.key.String()
 	}
 	t := &target{file: m.file, receiver: value{"interface{}", func() string { return saved }}, args: []value{{keyType, func() string { return key }}}}
-	hook := w.hook(t, m.matches, specs.Before).statement("")
+	hook := w.hook(t, m.matches, specs.Before).now()
 	m.file.Append("//line " + record.MapWrite + ":1\nfunc " + write + "(" + saved + " interface{}, " + key + " " + keyType + ") " + keyType + " { " + hook + "return " + key + " }\n")
 	m.file.Wrap(m.stmt, "{ ", " }")
 	if basic {

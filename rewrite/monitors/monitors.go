@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/rewrite"
+	"github.com/heddle/heddle/rewrite/goroot"
 	"github.com/heddle/heddle/specs"
 )
 
@@ -22,6 +23,8 @@ type Pass struct {
 	Sources []specs.Source
 	// Own reports whether a file is the user's, so that a fault in its //heddle: comments is an error.
 	Own func(file string) bool
+	// Later are the hooks that another weave will add. A function to which they add a return needs a deferred hook.
+	Later goroot.Set
 }
 
 // A weaver is the state of the pass in one package.

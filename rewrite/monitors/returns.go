@@ -12,12 +12,11 @@ import (
 )
 
 // plainReturns returns the function's return statements, and whether a hook at each of them does what a deferred
-// one would. It does not if anything of the function's own runs after them, or if there may be others: the scheduler
-// adds some to package sync.
+// one would. It does not if anything of the function's own runs after them.
 func (s *site) plainReturns() (returns []*ast.ReturnStmt, ok bool) {
 	t := s.target()
 	ok = slices.ContainsFunc(s.matches, func(m match) bool { return m.event.Phase == specs.After }) &&
-		s.file.Package().Path != "sync" && !t.method && len(t.typeArgs) == 0 && !s.hidesAny(s.resultTypes()) &&
+		!t.method && len(t.typeArgs) == 0 && !s.hidesAny(s.resultTypes()) &&
 		!slices.ContainsFunc(s.matches, func(m match) bool { return m.event.Phase == specs.Finally || callsFuncValues(m) })
 	ast.PreorderStack(s.decl.Body, nil, func(n ast.Node, outer []ast.Node) bool {
 		switch n := n.(type) {
@@ -44,7 +43,7 @@ func isRange(n ast.Node) bool {
 //	func F(a A) R { saved := a; var r R; ...; { r = x; if on { after(saved, r) }; return r } }
 func (w *weaver) weaveReturns(s *site, returns []*ast.ReturnStmt) {
 	t, vars := s.target(), s.file.Vars(s.decl.Type.Results)
-	start := w.hook(t, s.matches, specs.Before).statement("")
+	start := w.hook(t, s.matches, specs.Before).now()
 	var results []string
 	for i := range t.results {
 		name := w.fresh("Result")
@@ -67,7 +66,7 @@ func (w *weaver) weaveReturns(s *site, returns []*ast.ReturnStmt) {
 	t.byValue = true
 	after := w.hook(t, s.matches, specs.After)
 	s.file.Insert(s.decl.Body.Lbrace+1, start)
-	list, call := strings.Join(results, ", "), after.statement("")
+	list, call := strings.Join(results, ", "), after.now()
 	for _, ret := range returns {
 		assign, returned := list+" =", list
 		if len(vars) == 0 {

@@ -19,7 +19,7 @@ import (
 // they were at the start.
 func (w *weaver) weaveSite(s *site) {
 	inlined := s.needsInlining()
-	if returns, ok := s.plainReturns(); ok && !inlined {
+	if returns, ok := s.plainReturns(); ok && !inlined && !w.Later.Returns(w.pkg, s.decl) {
 		w.weaveReturns(s, returns)
 		return
 	}
@@ -33,7 +33,7 @@ func (w *weaver) weaveSite(s *site) {
 		w.weaveInlinable(s, before, after)
 		return
 	}
-	s.file.Insert(s.decl.Body.Lbrace+1, before.statement("")+after.statement("defer "))
+	s.file.Insert(s.decl.Body.Lbrace+1, before.now()+after.deferred())
 }
 
 // target describes the site's function for its hooks.
@@ -169,8 +169,8 @@ func (w *weaver) weaveInlinable(s *site, before, after *hookCall) {
 		}
 	}
 	s.file.Wrap(s.decl.Body,
-		"{ "+w.inline(s.file)+"(func() { "+before.statement("")+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
-		"(); "+after.statement("")+"}); return }")
+		"{ "+w.inline(s.file)+"(func() { "+before.now()+save+strings.Join(names, ", ")+" = func() ("+strings.Join(declared, ", ")+") ",
+		"(); "+after.now()+"}); return }")
 }
 
 // inline declares a function that calls its argument. The compiler takes two calls at one position for
@@ -221,5 +221,5 @@ func (w *weaver) weaveConstruction(s *site, ret *ast.ReturnStmt, after *hookCall
 	made, result := w.fresh("Made"), s.file.Vars(s.decl.Type.Results)[0]
 	s.file.Replace(ret.Pos(), ret.Results[0].Pos(), made+" := ")
 	s.file.Insert(ret.End(), "; "+w.inline(s.file)+"(func() { var "+result.Name()+" "+types.ExprString(result.Type)+" = "+made+"; _ = "+result.Name()+";"+
-		after.statement("")+"}); return "+made)
+		after.now()+"}); return "+made)
 }

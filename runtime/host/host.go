@@ -29,8 +29,17 @@ func Make[T any](n int) []T {
 	return unsafe.Slice((*T)(alloc(max(size, 1), align)), n)
 }
 
+// Static promises that the elements will never point into the heap. If they are global variables, the collector stops
+// looking at them. Only an initialiser of heddle's runtime may call it.
+func Static[T any](elements []T) {
+	static(unsafe.Pointer(unsafe.SliceData(elements)), uintptr(len(elements))*unsafe.Sizeof(elements[0]))
+}
+
 // Keep returns a copy of s in the memory of New.
 func Keep(s string) string {
+	if s == "" {
+		return ""
+	}
 	b := Make[byte](len(s))
 	copy(b, s)
 	return unsafe.String(unsafe.SliceData(b), len(b))

@@ -70,5 +70,7 @@ func alloc(size, _ uintptr) unsafe.Pointer {
 	return unsafe.Pointer(&block[0])
 }
 
+func static(unsafe.Pointer, uintptr) {}
+
 // Pause waits a little, and longer after many tries, for another thread to release a lock.
 func Pause(int) { runtime.Gosched() }

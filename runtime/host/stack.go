@@ -33,6 +33,16 @@ func (s Stack) Up() Stack {
 	return Stack{}
 }
 
+// Hash adds the return addresses of n frames to a hash, and returns the stack beyond them.
+//
+//go:nosplit
+func (s Stack) Hash(hash uint64, n int) (uint64, Stack) {
+	for ; n > 0 && !s.Ended(); n, s = n-1, s.Up() {
+		hash = (hash>>32 ^ hash<<32 ^ uint64(s.Return())) * 0x9e3779b97f4a7c15
+	}
+	return hash, s
+}
+
 // Ended reports whether no frame is left.
 func (s Stack) Ended() bool { return s.depth == 0 }
 

@@ -44,6 +44,9 @@ func StdFile() string
 //go:linkname alloc runtime.heddleAlloc
 func alloc(size, align uintptr) unsafe.Pointer
 
+//go:linkname static runtime.heddleStatic
+func static(p unsafe.Pointer, size uintptr)
+
 //go:linkname Pause runtime.heddlePause
 func Pause(tries int)
 

@@ -58,8 +58,7 @@ func GiveUp(id ID) {
 	host.Pin()
 	for _, s := range installed {
 		for i := 0; s.Abandons && s.armed.Load() != 0 && i < len(s.domains); i++ {
-			key, shard := index{s, s.domains[i], 1}.locate(&binding{id})
-			shards[shard].visit(key, func(m *monitor) { m.givenUp = true })
+			index{s, s.domains[i], 1}.visit(&binding{id}, func(m *monitor) { m.givenUp = true })
 		}
 	}
 	host.Unpin()

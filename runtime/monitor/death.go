@@ -57,10 +57,11 @@ func Sweep(list *Watched, alive func(address uintptr) bool) {
 		host.Prefetch(uintptr(unsafe.Pointer(next)))
 		if !alive(e.object.address()) {
 			host.Prefetch(uintptr(unsafe.Pointer(e.first.Load())))
+			shards[e.shard].prefetch(e.key.Load())
 			e.neighbour.Store(dead)
 			dead = e
 		} else {
-			e.spec.seen.Load().mark(e.object)
+			e.stayInSieve()
 			e.neighbour.Store(first)
 			if first = e; last == nil {
 				last = e

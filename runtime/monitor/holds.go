@@ -38,8 +38,7 @@ func (e *Event) mayMeetHeld(g *Goroutine, id ID) bool {
 	b[e.Only()] = id
 	for i := range g.more.held {
 		b[e.Holding>>1] = g.more.items[i].object
-		key, shard := index{e.spec, e.spec.domains[0], e.Binds}.locate(&b)
-		if seen, _, _, _ := shards[shard].peek(key); seen != none {
+		if !(index{e.spec, e.spec.domains[0], e.Binds}).peek(&b, &glimpse{}).none() {
 			return true
 		}
 	}

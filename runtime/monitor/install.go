@@ -1,6 +1,9 @@
 package monitor
 
 import (
+	"unsafe"
+
+	"github.com/heddle/heddle/runtime/host"
 	"github.com/heddle/heddle/runtime/options"
 	"github.com/heddle/heddle/runtime/process"
 	"github.com/heddle/heddle/runtime/record"
@@ -27,7 +30,8 @@ func install(specs []*Spec, list options.List) error {
 	}
 	for i, s := range specs {
 		s.prepare(len(installed) + i)
-		s.severity = record.Severity(selection.Severity(s.Name))
+		s.hide()
+		s.severity = record.Severity(host.Keep(selection.Severity(s.Name)))
 		for _, r := range s.Reports {
 			s.mayFail = s.mayFail || s.severityOf(&r) == record.Error
 		}
@@ -35,6 +39,17 @@ func install(specs []*Spec, list options.List) error {
 	}
 	installed = append(installed, specs...)
 	return nil
+}
+
+// hide spares every collection the thousands of pointers in the tables.
+func (s *Spec) hide() {
+	host.Static(unsafe.Slice(s, 1))
+	host.Static(s.Symbols)
+	host.Static(s.Events)
+	host.Static(s.Reports)
+	for _, e := range s.Events {
+		host.Static(unsafe.Slice(e, 1))
+	}
 }
 
 func (s *Spec) severityOf(r *Report) record.Severity {

@@ -119,8 +119,14 @@ func (g *Goroutine) DropLocals() {
 	}
 }
 
-// stillLocal is verify for the usual case: the latest local, which a constructor made, is still there.
-func (g *Goroutine) stillLocal(o Object, stack host.Stack) bool {
+// isLatest reports whether the place is that of the latest local, which a constructor made. If it is another object
+// by now, an event that changes nothing can leave it to the next to find that out.
+func (g *Goroutine) isLatest(id ID) bool {
 	l := g.locals
-	return l != nil && l.id == o.ID && l.used && l.first == nil && l.frame == stack.FrameOf(o.Depth)
+	return l != nil && l.id == id && l.used && l.first == nil
+}
+
+// stillLocal is verify for the usual case: the latest local is still there.
+func (g *Goroutine) stillLocal(o Object, stack host.Stack) bool {
+	return g.isLatest(o.ID) && g.locals.frame == stack.FrameOf(o.Depth)
 }

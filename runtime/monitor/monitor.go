@@ -45,6 +45,12 @@ type memory struct {
 func (c *Call) start(domain Mask, b *binding, from *seed) (started, reached bool) {
 	spec := c.Event.spec
 	spec.arm()
+	for p := range b {
+		if part := (index{spec, domain, 1 << p}); domain&part.by != 0 && domain != part.by {
+			key, shard := part.locate(b)
+			shards[shard].prefetch(key)
+		}
+	}
 	own := index{spec, domain, domain}
 	key, home := own.locate(b)
 	s := &shards[home]
@@ -152,17 +158,21 @@ func (c *Call) watchForLarger(domain Mask, b *binding) {
 	for _, d := range c.Event.spec.domains {
 		for p := range b {
 			x := index{c.Event.spec, d, 1 << p}
-			if d == domain || domain&^d != 0 || c.Event.Binds&x.by == 0 || x.mortal(b) == 0 {
-				continue
+			if d != domain && domain&^d == 0 && c.Event.Binds&x.by != 0 && x.mortal(b) != 0 {
+				c.ensureEntry(x, b)
 			}
-			key, number := x.locate(b)
-			shards[number].lock()
-			if shards[number].findLocked(key) == nil {
-				c.newEntry(x, b, key, number)
-			}
-			shards[number].unlock()
 		}
 	}
+}
+
+// ensureEntry makes the index's entry for the objects, unless there is one.
+func (c *Call) ensureEntry(x index, b *binding) {
+	key, number := x.locate(b)
+	shards[number].lock()
+	if shards[number].findLocked(key) == nil {
+		c.newEntry(x, b, key, number)
+	}
+	shards[number].unlock()
 }
 
 // mortal returns the object by which the index finds monitors, if it is a single one that can die.

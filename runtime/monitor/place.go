@@ -73,8 +73,6 @@ type spot struct {
 
 	// lingers is set once an object that was made here has been found reachable after its test.
 	lingers host.Count
-
-	usual host.Ref[hop] // the first hop that was taken from here
 }
 
 // visit takes one more frame into account.

@@ -16,6 +16,7 @@ type pool[T any] struct{ shelf }
 type shelf struct {
 	lock spinLock
 	free host.Ref[tag]
+	made int
 }
 
 // A tag stands before each value. It leads to the value's shelf or, while the value is there, to the next tag.
@@ -28,19 +29,29 @@ func (p *pool[T]) get() *T { return (*T)(p.take(unsafe.Sizeof(*(*T)(nil)))) }
 
 func (s *shelf) take(size uintptr) unsafe.Pointer {
 	s.lock.Lock()
-	t := s.free.Load()
-	if t != nil {
-		next := t.to.Load()
-		s.free.Store((*tag)(unsafe.Pointer(next)))
-		for offset := uintptr(0); offset < size+64; offset += 64 {
-			host.Prefetch(uintptr(unsafe.Pointer(next)) + offset)
-		}
+	if s.free.Load() == nil {
+		s.stock(size)
 	}
-	if s.lock.Unlock(); t == nil {
-		t = &host.Make[tag](1 + int((size+unsafe.Sizeof(*t)-1)/unsafe.Sizeof(*t)))[0]
+	t := s.free.Load()
+	next := t.to.Load()
+	s.free.Store((*tag)(unsafe.Pointer(next)))
+	s.lock.Unlock()
+	for offset := uintptr(0); offset < size+64; offset += 64 {
+		host.Prefetch(uintptr(unsafe.Pointer(next)) + offset)
 	}
 	t.to.Store((*byte)(unsafe.Pointer(s)))
 	return unsafe.Add(unsafe.Pointer(t), unsafe.Sizeof(*t))
+}
+
+// stock fills an empty shelf, with more values the more it has needed.
+func (s *shelf) stock(size uintptr) {
+	n, width := min(s.made+1, 64), 1+int((size+unsafe.Sizeof(tag{})-1)/unsafe.Sizeof(tag{}))
+	tags := host.Make[tag](n * width)
+	for i := width; i < len(tags); i += width {
+		tags[i-width].to.Store((*byte)(unsafe.Pointer(&tags[i])))
+	}
+	s.free.Store(&tags[0])
+	s.made += n
 }
 
 // giveBack returns a value to the pool that it came from.

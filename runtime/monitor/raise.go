@@ -51,8 +51,7 @@ func (c *Call) Matters() bool {
 		return true
 	}
 	for _, d := range e.spec.domains {
-		key, shard := index{e.spec, d, d & e.Binds}.locate(&c.objects)
-		if seen, _, _, _ := shards[shard].peek(key); seen != none {
+		if !(index{e.spec, d, d & e.Binds}).peek(&c.objects, &glimpse{}).none() {
 			return true
 		}
 	}
@@ -78,6 +77,9 @@ func (c *Call) Raise() bool {
 	switch {
 	case e.Kind == Hold || e.Kind == Release:
 		c.G.changeHolds(e, b[e.Only()])
+		return true
+	case e.Kind == Mark:
+		c.mark(b[e.Only()])
 		return true
 	case e.spec.stateless():
 		return c.check()
@@ -108,15 +110,13 @@ func (c *Call) check() bool {
 // then, for a creation event, from nothing.
 func (c *Call) route(b *binding) (reached bool) {
 	e, s := c.Event, c.Event.spec
+	var found glimpse
 	if len(s.domains) == 1 && e.Binds&^s.domains[0] == 0 {
 		return c.stepAll(index{s, s.domains[0], e.Binds}, b, e.Kind == Create && s.domains[0] == e.Binds)
-	} else if e.Binds == s.domains[0] {
-		// If the monitor for all these objects exists, there is nothing to extend, and no other to step.
-		key, shard := index{s, e.Binds, e.Binds}.locate(b)
-		if seen, m, life, _ := shards[shard].peek(key); seen == single {
-			if same, reached := m.stepInLife(c, life); same {
-				return reached
-			}
+	} else if e.Binds == s.domains[0] && (index{s, e.Binds, e.Binds}).peek(b, &found) == single {
+		// The monitor for all these objects exists, so there is nothing to extend, and no other to step.
+		if same, reached := found.step(c); same {
+			return reached
 		}
 	}
 	for _, d := range s.domains {
@@ -134,16 +134,20 @@ func (c *Call) route(b *binding) (reached bool) {
 
 // stepAll steps the monitors that an index finds. If there is none and create is set, it starts one.
 func (c *Call) stepAll(x index, b *binding, create bool) (reached bool) {
-	key, number := x.locate(b)
-	s := &shards[number]
-	switch seen, m, life, state := s.peek(key); {
-	case seen == single && c.Event.quiet(state):
-		return true
-	case seen == single:
-		if same, reached := m.stepInLife(c, life); same {
+	var found glimpse
+	if create && c.Event.Results != 0 { // the object is most likely new
+		if started, reached := c.start(x.domain, b, nil); started {
 			return reached
 		}
-	case seen == none && !create:
+	}
+	switch seen := x.peek(b, &found); {
+	case seen == single && c.Event.quiet(found.state):
+		return true
+	case seen == single:
+		if same, reached := found.step(c); same {
+			return reached
+		}
+	case seen.none() && !create:
 		return false
 	}
 	if create {
@@ -151,14 +155,15 @@ func (c *Call) stepAll(x index, b *binding, create bool) (reached bool) {
 			return reached
 		}
 	}
-	s.visit(key, func(m *monitor) { reached = m.step(c) || reached })
+	x.visit(b, func(m *monitor) { reached = m.step(c) || reached })
 	return reached
 }
 
-// stepInLife steps a monitor that was found without a lock, unless its memory has gone to another since.
-func (m *monitor) stepInLife(c *Call, life int32) (same, reached bool) {
+// step steps the single monitor that was glimpsed, unless its memory has gone to another since.
+func (found *glimpse) step(c *Call) (same, reached bool) {
+	m := found.monitor.Load()
 	m.lock.Lock()
-	same = m.life.Load() == life
+	same = m.life.Load() == found.life
 	reached = same && m.step(c)
 	m.lock.Unlock()
 	return same, reached
@@ -182,13 +187,12 @@ func (c *Call) extend(domain Mask, b *binding) {
 	if larger.domain == binds && larger.occupied(b) {
 		return
 	}
-	key, number := index{spec, domain, domain & binds}.locate(b)
-	s := &shards[number]
-	if seen, _, _, _ := s.peek(key); seen == none {
+	smaller := index{spec, domain, domain & binds}
+	if smaller.peek(b, &glimpse{}).none() {
 		return
 	}
 	var copies *seed
-	s.visit(key, func(m *monitor) {
+	smaller.visit(b, func(m *monitor) {
 		union := binding{m.objects[0] | b[0], m.objects[1] | b[1], m.objects[2] | b[2]}
 		if m.dead == 0 && !larger.occupied(&union) {
 			from := seeds.get()
@@ -207,8 +211,4 @@ func (c *Call) extend(domain Mask, b *binding) {
 }
 
 // occupied reports whether the index certainly has a monitor for the objects.
-func (x index) occupied(b *binding) bool {
-	key, shard := x.locate(b)
-	seen, _, _, _ := shards[shard].peek(key)
-	return seen == single
-}
+func (x index) occupied(b *binding) bool { return x.peek(b, &glimpse{}) == single }

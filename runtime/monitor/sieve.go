@@ -52,6 +52,13 @@ var immortal Watched
 func Age() {
 	collections.Store(collections.Load() + 1)
 	for e := entryAt(immortal.Load()); e != nil; e = e.neighbour.Load() {
+		e.stayInSieve()
+	}
+}
+
+// stayInSieve renews the mark of an object that has survived a collection. A monitor that comes later makes its own.
+func (e *entry) stayInSieve() {
+	if e.first.Load() != nil {
 		e.spec.seen.Load().mark(e.object)
 	}
 }

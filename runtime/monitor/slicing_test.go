@@ -45,7 +45,7 @@ func newWorld(t *testing.T, source string) *world {
 	}
 	for _, e := range parsed.Events {
 		kind := map[specs.Kind]Kind{specs.Create: Create, specs.End: End}[e.Kind]
-		w.spec.Events = append(w.spec.Events, &Event{Kind: kind, Before: true, Symbol: uint8(e.Symbol), Binds: Mask(e.Binds)})
+		w.spec.Events = append(w.spec.Events, &Event{Kind: kind, Symbol: uint8(e.Symbol), Binds: Mask(e.Binds)})
 	}
 	w.spec.Reports = []Report{{Severity: record.Error, If: func(s *Scope) bool {
 		w.mu.Lock()
@@ -72,17 +72,15 @@ func (w *world) raise(g *Goroutine, e *Event, b binding) {
 	}
 	if bits.OnesCount8(uint8(e.Binds)) == 1 {
 		id := b[e.Only()]
-		outcome := Undecided
-		if e.shortcut != 0 {
-			if e.Idles(g, id) {
-				return
-			}
-			outcome = e.Glance(g, id)
+		if e.Misses(id.address()) || e.Idles(g, id) {
+			return
 		}
+		var seen Sighting
+		outcome := e.Glance(g, id, host.Stack{}, &seen)
 		if outcome == Moves {
-			outcome = e.Move(g, Object{ID: id}, host.Stack{})
+			outcome = e.Move(g, Object{ID: id}, host.Stack{}, &seen)
 		}
-		if e.Misses(id.address()) || outcome != Undecided {
+		if outcome.Final() {
 			return
 		}
 	}

@@ -64,6 +64,7 @@ const (
 	End          // an object has died, or the process ends
 	Hold         // adds an object to those that the goroutine holds
 	Release      // takes it out again
+	Mark         // marks an object for the rest of its life
 )
 
 // A Reach says which calls raise an event.
@@ -81,13 +82,13 @@ type Event struct {
 	// On tells hooks whether to raise the event. They read it as the first byte. It stays false until
 	// the event can matter, so that an unused spec costs one load.
 	On bool
-
+	// Soon, the second byte, tells the start of a call whether to defer a hook: On may be true by its end.
+	Soon      bool
 	Kind      Kind
 	Reach     Reach
 	Returned  bool // not raised if the call ends in a panic
 	Noted     bool // a report refers to the event's place, so it is recorded even if nothing changes
 	Asked     bool // another event depends on whether this one has reached a monitor
-	Before    bool // raised at the start of a call. Other events may have to be on by then, and are raised later
 	Symbol    uint8
 	Binds     Mask
 	Results   Mask // the parameters that are results of the call: new objects, if they are on the stack
@@ -97,9 +98,8 @@ type Event struct {
 	// Apply evaluates the part of the condition that needs the monitor, and if it holds, the actions.
 	Apply func(*Scope) bool
 
-	glances bool
-	slot    uint8           // among a goroutine's memos
-	seen    host.Ref[sieve] // that of the spec, if the event can concern only objects that are in it
+	slot uint8           // among a goroutine's memos
+	seen host.Ref[sieve] // that of the spec, if the event can concern only objects that are in it
 	// shortcut is the seed of the only index that the event can reach, if it is by one object and the logic
 	// is an automaton. Otherwise it is 0.
 	shortcut uint64
@@ -155,8 +155,10 @@ func (s *Spec) prepare(number int) {
 		}
 	}
 	for _, e := range s.Events {
-		if e.steps() && len(s.domains) == 1 && len(s.Machine.Next) > 0 && e.Binds&(e.Binds-1) == 0 && e.Binds&^s.domains[0]|e.Goroutine == 0 {
-			e.shortcut, e.glances = index{s, s.domains[0], e.Binds}.seed(), e.Kind == Plain || e.Reach == Anywhere
+		if e.Kind == Mark {
+			e.shortcut = s.marks().seed()
+		} else if e.steps() && len(s.domains) == 1 && len(s.Machine.Next) > 0 && e.Binds&(e.Binds-1) == 0 && e.Binds&^s.domains[0]|e.Goroutine == 0 {
+			e.shortcut = index{s, s.domains[0], e.Binds}.seed()
 			for state := range min(len(s.Machine.Hopeful), 64) {
 				if (e.Reach == Anywhere || !e.Asked) && e.quiet(int32(state)) {
 					e.idle |= 1 << state
@@ -177,9 +179,7 @@ func (e *Event) steps() bool { return e.Kind == Plain || e.Kind == Create }
 func (s *Spec) enable(on bool) {
 	s.enabled = on
 	for _, e := range s.Events {
-		if e.On = on && (e.Kind != Plain || e.Results != 0); e.On && e.Kind == Plain {
-			s.arm()
-		}
+		e.On, e.Soon = on && e.Kind != Plain, on && (e.Kind != Plain || e.Results != 0)
 	}
 }
 
@@ -206,7 +206,7 @@ func (s *Spec) arm() {
 // armFor switches on the events that matter to a monitor in a state. The later states count as one.
 func (s *Spec) armFor(state int32) {
 	for _, e := range s.Events {
-		if state >= lastState || len(s.domains) > 1 || e.Asked || !e.Before || !e.quiet(state) {
+		if e.Soon = s.enabled; state >= lastState || len(s.domains) > 1 || e.Asked || !e.quiet(state) {
 			e.On = s.enabled
 		}
 	}

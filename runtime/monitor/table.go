@@ -66,19 +66,13 @@ const shardBits = 6
 
 // locate returns the key under which the index files the objects, and the number of its shard.
 func (x index) locate(b *binding) (key uint64, shard uint8) {
-	key = x.seed()
+	p, q, r := b[0]&-ID(x.by&1), b[1]&-ID(x.by>>1&1), b[2]&-ID(x.by>>2&1)
+	sum := p + q + r
 	if x.by&(x.by-1) == 0 {
-		id := b[x.by>>1] * ID(min(x.by, 1))
-		return id.key(key), id.shard()
+		return sum.key(x.seed()), sum.shard()
 	}
 	// The same objects in another order share the bucket, whose number is the top of the key.
-	var sum ID
-	for p, id := range b {
-		if x.by>>p&1 != 0 {
-			key, sum = id.key(key), sum+id
-		}
-	}
-	return sum.key(0)&^(1<<44-1) | mix(key)>>20, sum.shard()
+	return sum.key(0)&^(1<<44-1) | mix(r.key(q.key(p.key(x.seed()))))>>20, sum.shard()
 }
 
 // seed differs between indexes in all its bits, so that no difference of two addresses makes up for it.
@@ -128,29 +122,56 @@ func (e *entry) head() *link {
 func (s *shard) findLocked(key uint64) *entry { return s.find(key, s.version.Load()) }
 
 // A glimpse is what a reader without the lock learns about an entry.
-type glimpse uint8
+type glimpse struct {
+	seen    occupancy
+	version int32 // of the shard
+	// If there is a single monitor: it, the life that its memory is in, and its state.
+	monitor     host.Ref[monitor]
+	life, state int32
+}
+
+type occupancy uint8
 
 const (
-	unsure glimpse = iota // several monitors, or a writer interfered
-	none
+	unsure occupancy = iota // several monitors, or a writer interfered
 	single
+	vacant // the entry has no monitor
+	absent // there is no entry
 )
 
-// peek looks for the monitors under a key, without writing to memory. If there is a single one, it also
-// returns the life that its memory is in, and its state.
-func (s *shard) peek(key uint64) (seen glimpse, m *monitor, life, state int32) {
-	version := s.version.Load()
-	seen = none
-	if l := s.find(key, version).head(); l != nil {
-		if m = l.monitor.Load(); m == nil || l.next.Load() != nil {
-			return unsure, nil, 0, 0
+func (o occupancy) none() bool { return o >= vacant }
+
+// peek looks for the monitors under a key, without writing to shared memory.
+func (s *shard) peek(key uint64, into *glimpse) {
+	version, seen := s.version.Load(), absent
+	if e := s.find(key, version); e != nil {
+		if l := e.first.Load(); l == nil {
+			seen = vacant
+		} else if m := l.monitor.Load(); m == nil || l.next.Load() != nil {
+			seen = unsure
+		} else {
+			into.monitor.Store(m)
+			seen, into.life, into.state = single, m.life.Load(), m.state.Load()
 		}
-		seen, life, state = single, m.life.Load(), m.state.Load()
 	}
 	if version&1 != 0 || s.version.Load() != version {
-		return unsure, nil, 0, 0
+		seen = unsure
 	}
-	return seen, m, life, state
+	into.seen, into.version = seen, version
+}
+
+// peek looks for the monitors that the index has for the objects.
+func (x index) peek(b *binding, into *glimpse) occupancy {
+	key, shard := x.locate(b)
+	shards[shard].peek(key, into)
+	return into.seen
+}
+
+// prefetch starts to load the bucket of a key, which is seldom in the processor's cache.
+func (s *shard) prefetch(key uint64) {
+	if b := s.buckets.Load(); b != nil {
+		host.Prefetch(uintptr(unsafe.Pointer(&b.heads[key>>(b.shift&63)])))
+	}
 }
 
 // insert adds an empty entry.
@@ -235,8 +256,10 @@ func (s *shard) unlink(l *link) {
 	}
 }
 
-// visit calls f for each monitor under a key, with the shard and the monitor locked.
-func (s *shard) visit(key uint64, f func(*monitor)) {
+// visit calls f for each monitor that the index has for the objects, with its shard and the monitor locked.
+func (x index) visit(b *binding, f func(*monitor)) {
+	key, shard := x.locate(b)
+	s := &shards[shard]
 	s.lock()
 	if e := s.findLocked(key); e != nil {
 		for l := e.first.Load(); l != nil; l = l.next.Load() {

@@ -7,8 +7,8 @@ import (
 )
 
 // Finding an event's place means classifying frames until one is the user's. What each return address does
-// to a search is worked out once and kept as a hop, so that a later search costs a comparison for each
-// frame. No hop changes once it is published.
+// to a search is worked out once and kept as a hop. No hop changes once it is published. A cache of leaps,
+// each over several hops, lets most searches end with one look.
 
 // A hop leads from a spot, by a return address, to the next spot.
 type hop struct {
@@ -17,6 +17,16 @@ type hop struct {
 	to   *spot
 	next *hop // in the bucket
 }
+
+// A leap leads from a spot, by the next stride return addresses, to another spot. It is written without a lock, so
+// check ties the two words together: it is the hash of the way, exclusive-or the address of the goal.
+type leap struct {
+	check host.Word
+	to    host.Ref[spot]
+}
+
+// stride is the usual number of frames: the hook, the woven function and its caller.
+const stride = 3
 
 // A site is the frames at a return address, and the spots that searches have come to there. Equal spots are
 // shared, or recursion in the standard library would make new ones without end.
@@ -34,8 +44,9 @@ type knownSpot struct {
 
 var walks struct {
 	lock  spinLock
-	hops  [1 << 13]host.Ref[hop]
-	sites [1 << 11]*site // only under the lock
+	leaps [1 << 11]leap
+	hops  [1 << 12]host.Ref[hop]
+	sites [1 << 11]host.Ref[site] // only under the lock
 }
 
 // locate returns the spot at which the search for the event's place ends.
@@ -45,29 +56,39 @@ func (e *Event) locate(stack host.Stack) *spot {
 	}
 	at, stack := e.start.walk(stack)
 	for !at.settled && !stack.Ended() {
-		at, stack = at.follow(stack.Return()).walk(stack.Up())
+		way, rest := stack.Hash(at.address(), stride)
+		for ; !at.settled && stack != rest; stack = stack.Up() {
+			at = at.follow(stack.Return())
+		}
+		l := leapFor(way)
+		l.to.Publish(at)
+		l.check.Store(way ^ at.address())
+		at, stack = at.walk(rest)
 	}
 	return at
 }
 
-// walk goes as far as there are hops. It calls nothing, and so keeps all in registers.
+// walk goes as far as there are leaps.
 //
 //go:nosplit
 func (s *spot) walk(stack host.Stack) (*spot, host.Stack) {
-	for ; !s.settled && !stack.Ended(); stack = stack.Up() {
-		pc, h := stack.Return(), s.usual.Load()
-		if h == nil || h.pc != pc {
-			if h = s.hop(pc); h == nil {
-				break
-			}
+	for !s.settled && !stack.Ended() {
+		way, rest := stack.Hash(s.address(), stride)
+		to := leapFor(way).to.Load()
+		if leapFor(way).check.Load()^to.address() != way {
+			break
 		}
-		s = h.to
+		s, stack = to, rest
 	}
 	return s, stack
 }
 
+func leapFor(way uint64) *leap { return &walks.leaps[way>>53] }
+
+func (s *spot) address() uint64 { return uint64(uintptr(unsafe.Pointer(s))) }
+
 func (s *spot) bucket(pc uintptr) *host.Ref[hop] {
-	return &walks.hops[(uint64(pc)^uint64(uintptr(unsafe.Pointer(s)))<<20)*0x9e3779b97f4a7c15>>51]
+	return &walks.hops[(uint64(pc)^s.address()<<20)*0x9e3779b97f4a7c15>>52]
 }
 
 func (s *spot) hop(pc uintptr) *hop {
@@ -97,9 +118,7 @@ func (s *spot) follow(pc uintptr) *spot {
 	walks.lock.Lock()
 	h := host.New[hop]()
 	h.from, h.pc, h.to, h.next = s, pc, siteAt(pc).after(s), bucket.Load()
-	if bucket.Publish(h); s.usual.Load() == nil {
-		s.usual.Publish(h)
-	}
+	bucket.Publish(h)
 	walks.lock.Unlock()
 	host.Unpin()
 	return h.to
@@ -107,14 +126,14 @@ func (s *spot) follow(pc uintptr) *spot {
 
 func siteAt(pc uintptr) *site {
 	bucket := &walks.sites[uint64(pc)*0x9e3779b97f4a7c15>>53]
-	for s := *bucket; s != nil; s = s.next {
+	for s := bucket.Load(); s != nil; s = s.next {
 		if s.pc == pc {
 			return s
 		}
 	}
 	s := host.New[site]()
-	s.pc, s.frames, s.next = pc, framesAt(pc), *bucket
-	*bucket = s
+	s.pc, s.frames, s.next = pc, framesAt(pc), bucket.Load()
+	bucket.Store(s)
 	return s
 }
 

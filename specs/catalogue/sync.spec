@@ -65,8 +65,8 @@ func isWriter(x any) bool {
 spec sync.LockOrder(a, b *sync.Mutex) warning {
 	// The locks that have, at some time, not been held around the two.
 	var loose int
-	reversed: before a.Lock() holding b from user if holds(nil) && others &^ loose == 0
-	create ordered: before b.Lock() holding a if holds(nil) do loose |= ^others
+	reversed: before a.Lock() holding b from user if others &^ loose == 0
+	create ordered: before b.Lock() holding a do loose |= ^others
 	hold locked: before a.Lock()
 	hold locked: after a.TryLock() -> ok if ok
 	release unlocked: before a.Unlock()
@@ -82,12 +82,12 @@ spec sync.LockOrder(a, b *sync.Mutex) warning {
 spec sync.NoRecursiveRLock(mu *sync.RWMutex) warning {
 	var written bool
 	var reader int
-	create again: before mu.RLock() if holds(mu) do reader = self
+	create again: before mu.RLock() if holds(mu) do reader = self, written = marked(mu)
 	hold reading: before mu.RLock()
 	release done: before mu.RUnlock()
 	// A hold that is handed to another goroutine is no recursion, so the same one must let go.
 	unwound: before mu.RUnlock() if holds(mu) && reader == self do reader = 0
-	create locked: before mu.Lock() if !written do written = true
+	mark locked: before mu.Lock() from user
 	ere never unwound
 	report error at again "this goroutine holds the read lock already, and the mutex has writers" if written
 	report at again "this goroutine holds the read lock already"

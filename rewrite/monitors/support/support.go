@@ -10,7 +10,7 @@ package support
 import _ "unsafe" // for linkname
 
 // _heddleEvent is the start of a monitor.Event.
-type _heddleEvent struct{ on bool }
+type _heddleEvent struct{ on, soon bool }
 
 type _heddleArgs [4]int64 // no alias: a module may be older than Go 1.9
 
@@ -65,6 +65,12 @@ func _heddlePure(x interface{}, method string) bool
 func _heddleHolds(e *_heddleEvent, x interface{}) bool
 
 func (e *_heddleEvent) holds(x interface{}) bool { return _heddleHolds(e, x) }
+
+//go:linkname _heddleMarked runtime.heddleMarked
+//go:noescape
+func _heddleMarked(e *_heddleEvent, x interface{}) bool
+
+func (e *_heddleEvent) marked(x interface{}) bool { return _heddleMarked(e, x) }
 
 //go:linkname _heddleInvolved runtime.heddleInvolved
 //go:noescape

@@ -46,11 +46,6 @@ func heddlePause(tries int) {
 	}
 }
 
-//go:linkname heddleAlloc
-func heddleAlloc(size, align uintptr) unsafe.Pointer {
-	return persistentalloc(size, align, &memstats.other_sys)
-}
-
 //go:linkname heddleFrames
 func heddleFrames(pc uintptr, into []heddlehost.Frame) int {
 	f := findfunc(pc - 1)

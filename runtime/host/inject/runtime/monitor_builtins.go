@@ -18,6 +18,13 @@ func heddleHolds(event *heddlemonitor.Event, x any) bool {
 	return gp.heddleMonitor.HoldsAny() && (x == nil || gp.heddleMonitor.Holds(event, heddleIdentify(gp, x)))
 }
 
+// heddleMarked is the spec language's marked.
+//
+//go:linkname heddleMarked
+func heddleMarked(event *heddlemonitor.Event, x any) bool {
+	return event.Marked(heddleIdentify(getg(), x).ID)
+}
+
 // heddlePeek is the spec language's peek.
 //
 //go:linkname heddlePeek

@@ -48,6 +48,11 @@ func heddleIdentify(gp *g, x any) heddlemonitor.Object {
 
 func heddlePointee(t *abi.Type) uintptr { return (*abi.PtrType)(unsafe.Pointer(t)).Elem.Size_ }
 
+// heddleIsPointer reports whether values of a type point to objects. Most events are on those.
+func heddleIsPointer(t *abi.Type) bool {
+	return t != nil && t.Kind() == abi.Pointer && heddlePointee(t) != 0
+}
+
 func heddleAt(gp *g, t *abi.Type, p unsafe.Pointer, size uintptr) heddlemonitor.Object {
 	if p == nil {
 		return heddlemonitor.Object{}
@@ -86,16 +91,25 @@ func heddleRaise1(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) boo
 //go:nosplit
 func heddleLook(event *heddlemonitor.Event, t *abi.Type, p, fp unsafe.Pointer) bool {
 	var o heddlemonitor.Object
-	gp, outcome := getg(), heddlemonitor.Undecided
-	if event.Glances() && t != nil && t.Kind() == abi.Pointer && heddlePointee(t) != 0 {
+	gp := getg()
+	if heddleIsPointer(t) {
 		o = heddleAt(gp, t, p, heddlePointee(t))
-		if outcome = event.Glance(&gp.heddleMonitor, o.ID); outcome.Final() {
-			return outcome == heddlemonitor.Reached
-		}
-	} else if event.Unreached(heddleStack(gp, fp)) {
-		return false
+	} else {
+		o = heddleIdentify(gp, *(*any)(unsafe.Pointer(&eface{t, p})))
 	}
-	systemstack(func() { outcome = heddleRaiseOne(gp, event, t, p, o, outcome, fp) })
+	var seen heddlemonitor.Sighting
+	outcome := event.Glance(&gp.heddleMonitor, o.ID, heddleStack(gp, fp), noEscapePtr(&seen))
+	if outcome.Final() {
+		return outcome == heddlemonitor.Reached
+	}
+	systemstack(func() {
+		if outcome == heddlemonitor.Moves {
+			outcome = event.Move(&gp.heddleMonitor, o, heddleStack(gp, fp), noEscapePtr(&seen))
+		}
+		if !outcome.Final() && heddleRaiseOne(gp, event, o, seen.Place, fp) {
+			outcome = heddlemonitor.Reached
+		}
+	})
 	KeepAlive(p)
 	if heddlemonitor.HasFresh() {
 		heddleAnnounce(gp)
@@ -103,23 +117,12 @@ func heddleLook(event *heddlemonitor.Event, t *abi.Type, p, fp unsafe.Pointer) b
 	return outcome == heddlemonitor.Reached
 }
 
-func heddleRaiseOne(gp *g, event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer, o heddlemonitor.Object, outcome heddlemonitor.Outcome, fp unsafe.Pointer) heddlemonitor.Outcome {
-	if o.ID == 0 {
-		o = heddleIdentify(gp, *(*any)(unsafe.Pointer(&eface{t, p})))
-	}
-	if outcome == heddlemonitor.Moves && gp._panic == nil {
-		if outcome = event.Move(&gp.heddleMonitor, o, heddleStack(gp, fp)); outcome.Final() {
-			return outcome
-		}
-	}
-	if place, mayMatter := event.Locate(&gp.heddleMonitor, o.ID, heddleStack(gp, fp)); mayMatter {
-		call := heddlemonitor.Call{Place: place}
-		heddlePrepare(gp, &call, event, fp)
-		if call.Bind(event.Only(), o); noEscapePtr(&call).Raise() {
-			return heddlemonitor.Reached
-		}
-	}
-	return heddlemonitor.Missed
+func heddleRaiseOne(gp *g, event *heddlemonitor.Event, o heddlemonitor.Object, place heddlemonitor.Place, fp unsafe.Pointer) bool {
+	var call heddlemonitor.Call
+	call.Place = place
+	heddlePrepare(gp, &call, event, fp)
+	call.Bind(event.Only(), o)
+	return noEscapePtr(&call).Raise()
 }
 
 // heddleHold is heddleRaise1 for a hold or a release that any caller raises.
@@ -128,7 +131,7 @@ func heddleRaiseOne(gp *g, event *heddlemonitor.Event, t *abi.Type, p unsafe.Poi
 //go:nosplit
 func heddleHold(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
 	gp := getg()
-	if t == nil || t.Kind() != abi.Pointer || heddlePointee(t) == 0 || p == nil || heddleOnStack(gp, p) {
+	if !heddleIsPointer(t) || p == nil || heddleOnStack(gp, p) {
 		var local *heddlemonitor.Event
 		return heddleLook(event, t, p, heddleFrame(unsafe.Pointer(getfp()), &local))
 	}
@@ -226,7 +229,12 @@ func heddleLeave(event *heddlemonitor.Event) {
 // heddleID is the spec language's id.
 //
 //go:linkname heddleID
-func heddleID(x any) int64 { return int64(heddleIdentify(getg(), x).ID) }
+func heddleID(x any) int64 {
+	if e := efaceOf(&x); heddleIsPointer(e._type) {
+		return int64(heddleAt(getg(), e._type, e.data, 0).ID)
+	}
+	return int64(heddleIdentify(getg(), x).ID)
+}
 
 // heddleHash is the spec language's hash: of the bytes of a byte slice, and otherwise the same as id.
 //
