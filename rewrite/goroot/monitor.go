@@ -5,12 +5,13 @@ package goroot
 func Monitor() Set {
 	return Set{"monitor", []Hook{
 		{"runtime", "g", LastField, "heddleMonitor heddleGoroutine"},
-		{"runtime", "newproc1", Before("releasem"), "heddleGoStart(newg, callergp)"},
-		{"runtime", "oneNewExtraM", Before("allgadd"), "gp.heddleMonitor.Start(gp.goid, nil)"},
-		{"runtime", "gdestroy", Entry, "gp.heddleMonitor.Exit()"},
+		{"runtime", "newproc1", Before("releasem"), "heddleGoStart(newg, callergp.heddle())"},
+		{"runtime", "oneNewExtraM", Before("allgadd"), "heddleGoStart(gp, nil)"},
+		{"runtime", "gdestroy", Entry, "gp.heddle().Exit()"},
 
-		{"runtime", "mspan", LastField, "heddleWatched heddleWatched"},
+		{"runtime", "heapArena", LastField, "heddlePages [pagesPerArena]heddlePage"},
 		{"runtime", "gcSweep", Entry, "heddleAge()"},
+		{"runtime", "gcPaceScavenger", Entry, "if heddleIsForced() { return }"},
 		{"runtime", "sweepLocked.sweep", Before("s.countAlloc"), "heddleSweep(s)"},
 
 		{"runtime", "gopanic", Before("preprintpanics"), "heddleDying()"},

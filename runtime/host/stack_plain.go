@@ -16,9 +16,9 @@ const (
 // Callers stores the return addresses of the calling goroutine, as far as they fit, and returns how many.
 func Callers(pcs []uintptr) int { return runtime.Callers(1, pcs) }
 
-// SpanList returns the word that the span of the heap at an address keeps for the monitors, or nil if the
+// PageOf returns the word that the page of the heap at an address keeps for the monitors, or nil if the
 // address is not on the heap. Tests supply their own heap.
-var SpanList = func(uintptr) *Uintptr { return nil }
+var PageOf = func(uintptr) *Uintptr { return nil }
 
 // Collect runs the collector, and waits until it has swept.
 var Collect = runtime.GC

@@ -18,8 +18,8 @@ const (
 //go:noescape
 func Callers(pcs []uintptr) int
 
-//go:linkname SpanList runtime.heddleSpanList
-func SpanList(address uintptr) *Uintptr
+//go:linkname PageOf runtime.heddlePageOf
+func PageOf(address uintptr) *Uintptr
 
 //go:linkname Collect runtime.heddleCollect
 func Collect()

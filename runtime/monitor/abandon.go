@@ -54,11 +54,11 @@ func (g *Goroutine) Fail() {
 }
 
 // GiveUp abandons the output of an object: a function that was working on it has failed.
-func GiveUp(id ID) {
+func (g *Goroutine) GiveUp(id ID) {
 	host.Pin()
 	for _, s := range installed {
 		for i := 0; s.Abandons && s.armed.Load() != 0 && i < len(s.domains); i++ {
-			index{s, s.domains[i], 1}.visit(&binding{id}, func(m *monitor) { m.givenUp = true })
+			g.home(id).visit(id.key(index{s, s.domains[i], 1}.seed()), func(m *monitor) { m.givenUp = true })
 		}
 	}
 	host.Unpin()

@@ -2,16 +2,6 @@ package monitor
 
 import "github.com/heddle/heddle/runtime/host"
 
-// Holds reports whether the goroutine holds an object, by the hold and release events of the event's spec.
-func (g *Goroutine) Holds(e *Event, o Object) bool {
-	for i := 0; g.more != nil && i < g.more.held; i++ {
-		if g.more.is(i, e, o.ID) && g.more.items[i].certain() && g.more.items[i].strays == straysOf(o.ID).Load() {
-			return true
-		}
-	}
-	return false
-}
-
 // Sampled reports whether a costly check should run: each of a goroutine's first ones, and then a few.
 func (g *Goroutine) Sampled() bool {
 	const always, period = 256, 61
@@ -43,7 +33,7 @@ func (s *Scope) TestLine() (line int64) {
 }
 
 // Involved reports whether the goroutine may have changed a monitor of the event's spec.
-func (g *Goroutine) Involved(e *Event) bool { return g.involved>>(e.spec.number%64)&1 != 0 }
+func (g *Goroutine) Involved(e *Event) bool { return g.involved&e.spec.bit() != 0 }
 
 // Leads reports whether the goroutine is the one that runs a test's function.
 func (g *Goroutine) Leads() bool { return g.leads }

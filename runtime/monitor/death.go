@@ -15,132 +15,77 @@ const (
 	forgotten        // it may or may not be the same object, so nothing is judged
 )
 
-// A Watched is the list of entries whose objects lie in one span of the heap.
-type Watched = host.Uintptr
-
-// watch arranges for a new entry to be buried when its object dies. Global variables never do.
-func (c *Call) watch(e *entry) {
-	switch e.object.place() {
-	case inMemory:
-		list := host.SpanList(e.object.address())
-		if list == nil {
-			list = &immortal
-		}
-		push(list, e, e)
-	case onStack:
-		c.G.watchLocal(c, e)
-	case isGoroutine:
-		e.neighbour.Store(c.G.own)
-		c.G.own = e
-	}
+// Sweep ends the lives of the objects of a page for which alive is false. The collector calls it after
+// finalizers have revived their objects, and before any address on the page can be used again.
+func Sweep(p *Page, alive func(address uintptr) bool) {
+	homeAt(p).bury(died, func(id ID) bool { return !alive(id.address()) })
 }
 
-// push puts the entries from first to last at the head of a list.
-func push(list *Watched, first, last *entry) {
-	for {
-		head := list.Load()
-		last.neighbour.Store(entryAt(head))
-		if list.CompareAndSwap(head, uintptr(unsafe.Pointer(first))) {
-			return
+// buryAll ends the life of the one object whose home the shard is. The shard may be nil.
+func (s *shard) buryAll(why ending) { s.bury(why, func(ID) bool { return true }) }
+
+// bury takes out the nodes of the objects that have died, and tells their monitors.
+func (s *shard) bury(why ending, dead func(ID) bool) {
+	if s == nil || s.specs.Load() == 0 && s.count.Load() == 0 {
+		return
+	}
+	var gone *node
+	var specs uint64
+	s.lock()
+	for i, heads := 0, s.buckets.Load().heads(); i < min(len(heads), 512); i++ {
+		if n := heads[i].Load(); n != nil {
+			host.Prefetch(uintptr(unsafe.Pointer(n)))
 		}
 	}
-}
-
-func entryAt(address uintptr) *entry { return *(**entry)(unsafe.Pointer(&address)) }
-
-// Sweep ends the lives of the objects of a span for which alive is false. The collector calls it after
-// finalizers have revived their objects, and before any address in the span can be used again.
-func Sweep(list *Watched, alive func(address uintptr) bool) {
-	var first, last, dead *entry
-	for e := entryAt(list.Swap(0)); e != nil; {
-		next := e.neighbour.Load()
-		host.Prefetch(uintptr(unsafe.Pointer(next)))
-		if !alive(e.object.address()) {
-			host.Prefetch(uintptr(unsafe.Pointer(e.first.Load())))
-			shards[e.shard].prefetch(e.key.Load())
-			e.neighbour.Store(dead)
-			dead = e
+	s.each(func(n *node) bool {
+		if dead(n.object) {
+			s.remove(n)
+			n.next.Store(gone)
+			gone = n
+			host.Prefetch(uintptr(unsafe.Pointer(n.monitor.Load())))
 		} else {
-			e.stayInSieve()
-			e.neighbour.Store(first)
-			if first = e; last == nil {
-				last = e
-			}
+			specs |= n.specBit()
 		}
-		e = next
-	}
-	if first != nil {
-		push(list, first, last)
-	}
-	var c Call
-	for dead != nil {
-		next := dead.neighbour.Load()
-		if l := next.head(); l != nil {
-			host.Prefetch(uintptr(unsafe.Pointer(l.monitor.Load())))
-			host.Prefetch(uintptr(unsafe.Pointer(l.sibling.Load())))
+		return true
+	})
+	s.specs.Store(specs)
+	s.shrink()
+	s.unlock()
+	c := Call{ending: why}
+	for n := gone; n != nil; n = gone {
+		gone = n.next.Load()
+		if m := n.monitor.Load(); m == nil {
+			giveBack(n)
+		} else {
+			m.lock.Lock()
+			m.lose(1<<n.anchor, &c)
 		}
-		bury(dead, &c)
-		dead = next
 	}
 }
 
-// bury tells the monitors of a watched entry that its object is gone, and frees the entry.
-func bury(e *entry, c *Call) {
-	s, by := &shards[e.shard], e.by
-	c.buried = true
-	for last := false; !last; {
-		s.lock()
-		l := e.first.Load()
-		if l != nil {
-			s.unlink(l)
-		}
-		if last = e.first.Load() == nil; last {
-			s.remove(e)
-		}
-		if l == nil {
-			s.unlock()
-			return
-		}
-		m := l.monitor.Load()
-		m.lock.Lock()
-		m.users++
-		s.unlock()
-		m.lose(by, c)
-	}
-}
+const allDead = masks - 1
 
-// lose ends the lives of some objects of a locked monitor. The monitor leaves the entries that name them,
-// or all entries if the rule can no longer be broken. lose gives up the lock and the caller's use.
+// lose ends the lives of some objects of a locked monitor. The monitor leaves the keys that name them,
+// or all keys if the rule can no longer be broken. lose gives up the lock and the caller's use.
 func (m *monitor) lose(lost Mask, c *Call) {
 	if lost &^= m.dead; lost != 0 {
 		m.end(lost, c)
-		m.dead |= lost
-	}
-	hopeful := m.dead == 0 || c.ending != forgotten && m.spec.Machine.hopeful(m.state.Load(), m.dead)
-	var leaving [masks]*link
-	var n, staying int
-	for l := &m.own; l != nil; l = l.sibling.Load() {
-		if !l.given && (!hopeful || l.by&m.dead != 0) {
-			l.given, leaving[n] = true, l
-			if n++; l.by == lost && c.buried {
-				leaving[n-1] = nil
-			}
-		} else if !l.given {
-			staying++
+		if m.dead |= lost; c.ending == forgotten || !m.spec.Machine.hopeful(m.state.Load(), m.dead) {
+			m.dead, m.unfinished = allDead, false
 		}
 	}
-	if n > 0 && staying == 0 {
-		m.users--
-		m.dead, m.unfinished = masks-1, false
-	}
-	for _, l := range leaving[:n] {
-		if l != nil {
-			s := &shards[l.shard]
+	for i, nodes := 0, m.nodes(); i < len(nodes); i++ {
+		if n, s := &nodes[i], nodes[i].shard.Load(); s != nil && n.by&m.dead != 0 {
 			m.lock.Unlock()
 			s.lock()
-			s.unlink(l)
+			there := n.shard.Load() == s
+			if there {
+				s.remove(n)
+			}
 			s.unlock()
-			m.lock.Lock()
+			if m.lock.Lock(); there {
+				m.users--
+			}
 		}
 	}
 	m.leave()
@@ -161,11 +106,6 @@ func (m *monitor) leave() {
 	m.lock.Unlock()
 	freeStack(m.stack)
 	m.attempt.release()
-	for l := m.own.sibling.Load(); l != nil; {
-		next := l.sibling.Load()
-		giveBack(l)
-		l = next
-	}
 	giveBack(m)
 }
 
@@ -184,20 +124,25 @@ func (m *monitor) end(of Mask, c *Call) {
 // eachJudged visits, locked, the monitors of specs with end events: once for each object that can die, or once
 // if the spec has no parameters.
 func eachJudged(visit func(m *monitor, of Mask)) {
-	for i := range shards {
-		s := &shards[i]
-		if s.buckets.Load() == nil {
+	var ending uint64
+	for _, s := range installed {
+		if s.ends != nil && s.armed.Load() != 0 {
+			ending |= s.bit()
+		}
+	}
+	for s := newest.Load(); s != nil; s = s.older.Load() {
+		if s.specs.Load()&ending == 0 {
 			continue
 		}
 		host.Pin()
 		s.lock()
-		s.each(func(e *entry) {
-			for l := e.first.Load(); l != nil && e.spec.ends != nil && (e.object != 0 || e.domain == 0); l = l.next.Load() {
-				m := l.monitor.Load()
+		s.each(func(n *node) bool {
+			if m := n.monitor.Load(); n.specBit()&ending != 0 && m.spec.ends != nil && n.by&(n.by-1)|n.by&m.spec.Values == 0 {
 				m.lock.Lock()
-				visit(m, e.by)
+				visit(m, n.by)
 				m.lock.Unlock()
 			}
+			return true
 		})
 		s.unlock()
 		host.Unpin()

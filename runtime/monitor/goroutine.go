@@ -2,30 +2,36 @@ package monitor
 
 import "github.com/heddle/heddle/runtime/host"
 
-// A Goroutine is what the monitors know about one goroutine. Go's runtime keeps it in its own record,
-// which is never freed, and only that goroutine changes it.
+// A Goroutine is what the monitors know about one goroutine. It goes with the record that Go's runtime has of the
+// goroutine, which is never freed, and only that goroutine changes it. What most events need is on the first cache line.
 type Goroutine struct {
-	id, parent     uint64
-	salt           uint64 // makes the identities of its locals its own
-	birth, spawned uint32 // its place among its parent's children, and the number of its own
-	muted          int32  // conditions are running, whose calls raise no events
-	guarded        *Event // the one event that is raised all the same: the one whose condition is running
-	once           int32  // calls of sync.Once.Do that are under way
-	samples        uint32 // calls of Sampled
-	involved       uint64 // a bit for each spec of which it has changed a monitor. Specs share bits
-	leads          bool   // it runs a test's function
+	more       *scratch // made at first need, and kept for the next goroutine in this record
+	held       int      // see holds
+	muted      int32    // conditions are running, whose calls raise no events
+	once       int32    // calls of sync.Once.Do that are under way
+	id         uint64
+	salt       uint64 // makes the identities of its locals its own
+	locals     *local
+	localSpecs uint64 // is to the locals what specs is to a shard
+	involved   uint64 // a bit for each spec of which it has changed a monitor
+
 	test           *Test
-	own            *entry // the entries of the goroutine itself
-	locals         *local
+	parent         uint64
+	birth, spawned uint32   // its place among its parent's children, and the number of its own
+	guarded        *Event   // the one event that is raised while it is muted: the one whose condition is running
 	attempt        *attempt // the innermost that is running
 	startedIn      *attempt // the one that its parent was in
-	more           *scratch // made at first need, and kept for the next goroutine in this record
+	samples        uint32   // calls of Sampled
+	leads          bool     // it runs a test's function
+	watched        bool     // it is an object of some monitor
+	_              uint64   // fills the second cache line
 }
 
 type scratch struct {
 	memos  [8]memo
 	locals pool[local]
 	holds
+	home *shard // of the goroutine itself
 }
 
 func (g *Goroutine) scratch() *scratch {
@@ -48,18 +54,13 @@ func (g *Goroutine) Start(id uint64, parent *Goroutine) {
 // Exit ends the life of a goroutine and of the objects on its stack.
 func (g *Goroutine) Exit() {
 	g.DropLocals()
-	for g.own != nil {
-		e := g.own
-		g.own = e.neighbour.Load()
-		bury(e, &Call{})
+	if g.watched {
+		g.more.home.buryAll(died)
 	}
 	for g.attempt != nil { // only if the goroutine was ended without its deferred calls
 		g.Conclude(true, false, host.Stack{})
 	}
 	g.startedIn.release()
-	if g.more != nil {
-		g.more.held = 0
-	}
 	*g = Goroutine{more: g.more}
 }
 

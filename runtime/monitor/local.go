@@ -14,10 +14,10 @@ import (
 // object is back at its first event with the bytes that it had then, or at an earlier line, it may be a
 // new one, and is forgotten.
 type local struct {
-	id      ID
-	frame   host.FrameID
-	entries *entry
-	next    *local
+	id    ID
+	frame host.FrameID
+	home  *shard // stays with the memory
+	next  *local
 
 	first *frame  // where its first event was, if that was no constructor
 	call  uintptr // and what its frame was calling then
@@ -27,32 +27,35 @@ type local struct {
 
 // knows reports whether the spec has seen the local. One call raises an event for each spec that names it, so
 // only a spec's second sight of a constructor, or of a first event, means another object.
-func (l *local) knows(s *Spec) bool {
-	e := l.entries
-	for e != nil && e.spec != s {
-		e = e.neighbour.Load()
+func (l *local) knows(s *Spec) (known bool) {
+	if l.home.specs.Load()&s.bit() != 0 {
+		l.home.lock()
+		l.home.each(func(n *node) bool { known = n.monitor.Load().spec == s; return !known })
+		l.home.unlock()
 	}
-	return e != nil
+	return known
 }
 
-// watchLocal adds a new entry to the local of its object.
-func (g *Goroutine) watchLocal(c *Call, e *entry) {
+// local returns the watched object at a place on the stack, or nil.
+func (g *Goroutine) local(id ID) *local {
 	l := g.locals
-	for l != nil && l.id != e.object {
+	for l != nil && l.id != id {
 		l = l.next
 	}
-	if l == nil {
-		o := c.object(int(e.by >> 1))
-		l = g.scratch().locals.get()
-		*l = local{id: e.object, next: g.locals}
-		l.frame, l.call = c.Stack.CallOf(o.Depth)
-		if c.Event.Results&e.by == 0 {
-			l.first, l.bytes, l.used = c.where().at, c.hashOf(o), true
-		}
-		g.locals = l
+	return l
+}
+
+// addLocal starts to watch the object of a parameter.
+func (g *Goroutine) addLocal(c *Call, p int) {
+	o, l := c.object(p), g.scratch().locals.get()
+	if *l = (local{id: o.ID, home: l.home, next: g.locals}); l.home == nil {
+		l.home = newShard()
 	}
-	e.neighbour.Store(l.entries)
-	l.entries = e
+	l.frame, l.call = c.Stack.CallOf(o.Depth)
+	if c.Event.Results>>p&1 == 0 {
+		l.first, l.bytes, l.used = c.where().at, c.hashOf(o), true
+	}
+	g.locals = l
 }
 
 // hashOf hashes the start of an object on the stack. Pointers in it may change when the stack grows,
@@ -104,12 +107,11 @@ func (g *Goroutine) verify(c *Call, o Object, constructed bool) {
 func (g *Goroutine) drop(at **local, why ending) {
 	l := *at
 	*at = l.next
-	for e := l.entries; e != nil; {
-		next := e.neighbour.Load()
-		bury(e, &Call{ending: why})
-		e = next
-	}
+	l.home.buryAll(why)
 	giveBack(l)
+	if g.locals == nil {
+		g.localSpecs = 0
+	}
 }
 
 // DropLocals ends the lives of all objects on the stack of the goroutine, which is pinned or has ended.

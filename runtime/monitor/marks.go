@@ -1,21 +1,29 @@
 package monitor
 
-// A mark is an entry without monitors. It lasts until its object dies.
-
 func (s *Spec) marks() index { return index{s, 0, 1} }
 
-// mark marks an object in memory.
-func (c *Call) mark(id ID) {
-	if id.place() == inMemory {
-		c.ensureEntry(c.Event.spec.marks(), &binding{id})
+// mark marks the object of a parameter, for as long as it lives.
+func (c *Call) mark(p int) {
+	id := c.objects[p]
+	if id.place() == onStack {
+		return
 	}
+	s, key := c.makeHome(p), id.key(c.Event.spec.marks().seed())
+	s.lock()
+	if !s.has(key) {
+		n := depotOf(c.Processor).marks.get()
+		n.key.Store(key)
+		n.object = id
+		s.insert(n)
+	}
+	s.unlock()
 }
 
 // Marked reports whether a mark event of the event's spec has been raised for the object.
-func (e *Event) Marked(id ID) bool {
-	var found glimpse
-	for found.seen == unsure {
-		e.spec.marks().peek(&binding{id}, &found)
+func (g *Goroutine) Marked(e *Event, id ID) bool {
+	seen := unsure
+	for seen == unsure {
+		seen = g.home(id).peek(id.key(e.spec.marks().seed()), &glimpse{})
 	}
-	return found.seen == vacant
+	return seen == marked
 }

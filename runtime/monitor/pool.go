@@ -36,7 +36,7 @@ func (s *shelf) take(size uintptr) unsafe.Pointer {
 	next := t.to.Load()
 	s.free.Store((*tag)(unsafe.Pointer(next)))
 	s.lock.Unlock()
-	for offset := uintptr(0); offset < size+64; offset += 64 {
+	for offset := uintptr(0); offset < min(size+64, 512); offset += 64 {
 		host.Prefetch(uintptr(unsafe.Pointer(next)) + offset)
 	}
 	t.to.Store((*byte)(unsafe.Pointer(s)))
@@ -45,7 +45,7 @@ func (s *shelf) take(size uintptr) unsafe.Pointer {
 
 // stock fills an empty shelf, with more values the more it has needed.
 func (s *shelf) stock(size uintptr) {
-	n, width := min(s.made+1, 64), 1+int((size+unsafe.Sizeof(tag{})-1)/unsafe.Sizeof(tag{}))
+	n, width := min(s.made+1, 1+16<<10/int(size)), 1+int((size+unsafe.Sizeof(tag{})-1)/unsafe.Sizeof(tag{}))
 	tags := host.Make[tag](n * width)
 	for i := width; i < len(tags); i += width {
 		tags[i-width].to.Store((*byte)(unsafe.Pointer(&tags[i])))
@@ -70,9 +70,8 @@ func (t *tag) shelve() {
 // A depot has the pools of one processor. What dies goes back there, so memory follows the number of monitors
 // that are alive, and is used again while it is in that processor's cache.
 type depot struct {
-	entries  pool[entry]
-	links    pool[link]
-	monitors pool[monitor]
+	monitors [masks]shelf // by the number of their nodes
+	marks    pool[node]
 	attempts pool[attempt]
 	_        [64]byte
 }

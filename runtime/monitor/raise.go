@@ -13,9 +13,10 @@ type Call struct {
 	Place
 
 	ending  ending
-	buried  bool // the link of the object that has died is out of its entry already
 	bound   Mask
+	onStack bool // some object is
 	objects binding
+	homes   [MaxParams]host.Ref[shard] // those that have been found
 	locals  [MaxParams]struct{ depth, size uintptr }
 	others  int64
 }
@@ -27,7 +28,7 @@ type Place struct{ spot *spot }
 func (c *Call) Bind(p int, o Object) {
 	if o.ID != 0 {
 		c.objects[p], c.locals[p].depth, c.locals[p].size = o.ID, o.Depth, o.Size
-		c.bound |= 1 << p
+		c.bound, c.onStack = c.bound|1<<p, c.onStack || o.ID.place() == onStack
 	}
 }
 
@@ -51,7 +52,7 @@ func (c *Call) Matters() bool {
 		return true
 	}
 	for _, d := range e.spec.domains {
-		if !(index{e.spec, d, d & e.Binds}).peek(&c.objects, &glimpse{}).none() {
+		if c.peek(index{e.spec, d, d & e.Binds}, &glimpse{}) != none {
 			return true
 		}
 	}
@@ -76,23 +77,23 @@ func (c *Call) Raise() bool {
 	}
 	switch {
 	case e.Kind == Hold || e.Kind == Release:
-		c.G.changeHolds(e, b[e.Only()])
+		c.G.ChangeHolds(e, b[e.Only()])
 		return true
 	case e.Kind == Mark:
-		c.mark(b[e.Only()])
+		c.mark(e.Only())
 		return true
 	case e.spec.stateless():
 		return c.check()
 	}
-	for p := range MaxParams {
+	for p := 0; c.onStack && p < MaxParams; p++ {
 		if b[p].place() == onStack {
 			c.G.verify(c, c.object(p), e.Results>>p&1 != 0)
 		}
 	}
 	if e.Holding != 0 {
-		return c.raiseForHeld(b)
+		return c.raiseForHeld()
 	}
-	return c.route(b)
+	return c.route()
 }
 
 // check reports a plain check's event.
@@ -108,12 +109,12 @@ func (c *Call) check() bool {
 // route gives the event to every monitor that has all of its objects, after making those that the event
 // calls for: first by extending monitors that share some of its objects, the best informed first, and
 // then, for a creation event, from nothing.
-func (c *Call) route(b *binding) (reached bool) {
+func (c *Call) route() (reached bool) {
 	e, s := c.Event, c.Event.spec
 	var found glimpse
 	if len(s.domains) == 1 && e.Binds&^s.domains[0] == 0 {
-		return c.stepAll(index{s, s.domains[0], e.Binds}, b, e.Kind == Create && s.domains[0] == e.Binds)
-	} else if e.Binds == s.domains[0] && (index{s, e.Binds, e.Binds}).peek(b, &found) == single {
+		return c.stepAll(index{s, s.domains[0], e.Binds}, e.Kind == Create && s.domains[0] == e.Binds)
+	} else if e.Binds == s.domains[0] && c.peek(index{s, e.Binds, e.Binds}, &found) == single {
 		// The monitor for all these objects exists, so there is nothing to extend, and no other to step.
 		if same, reached := found.step(c); same {
 			return reached
@@ -121,41 +122,40 @@ func (c *Call) route(b *binding) (reached bool) {
 	}
 	for _, d := range s.domains {
 		if d&e.Binds != 0 && e.Binds&^d != 0 {
-			c.extend(d, b)
+			c.extend(d)
 		}
 	}
 	for _, d := range s.domains {
 		if e.Binds&^d == 0 {
-			reached = c.stepAll(index{s, d, e.Binds}, b, e.Kind == Create && d == e.Binds) || reached
+			reached = c.stepAll(index{s, d, e.Binds}, e.Kind == Create && d == e.Binds) || reached
 		}
 	}
 	return reached
 }
 
 // stepAll steps the monitors that an index finds. If there is none and create is set, it starts one.
-func (c *Call) stepAll(x index, b *binding, create bool) (reached bool) {
+func (c *Call) stepAll(x index, create bool) (reached bool) {
 	var found glimpse
-	if create && c.Event.Results != 0 { // the object is most likely new
-		if started, reached := c.start(x.domain, b, nil); started {
-			return reached
-		}
+	seen := unsure
+	if !create || c.Event.Results == 0 { // a result is most likely new
+		seen = c.peek(x, &found)
 	}
-	switch seen := x.peek(b, &found); {
+	switch {
 	case seen == single && c.Event.quiet(found.state):
 		return true
 	case seen == single:
 		if same, reached := found.step(c); same {
 			return reached
 		}
-	case seen.none() && !create:
+	case seen == none && !create:
 		return false
 	}
 	if create {
-		if started, reached := c.start(x.domain, b, nil); started {
+		if started, reached := c.start(x.domain, nil); started {
 			return reached
 		}
 	}
-	x.visit(b, func(m *monitor) { reached = m.step(c) || reached })
+	c.visit(x, func(m *monitor) { reached = m.step(c) || reached })
 	return reached
 }
 
@@ -168,47 +168,3 @@ func (found *glimpse) step(c *Call) (same, reached bool) {
 	m.lock.Unlock()
 	return same, reached
 }
-
-// A seed is a copy of a monitor, from which a larger one starts.
-type seed struct {
-	memory
-	objects binding
-	state   int32
-	next    *seed
-}
-
-var seeds pool[seed]
-
-// extend makes, from each monitor of the domain that agrees with the event, one that has the event's
-// other objects too, unless that exists.
-func (c *Call) extend(domain Mask, b *binding) {
-	spec, binds := c.Event.spec, c.Event.Binds
-	larger := index{spec, domain | binds, domain | binds}
-	if larger.domain == binds && larger.occupied(b) {
-		return
-	}
-	smaller := index{spec, domain, domain & binds}
-	if smaller.peek(b, &glimpse{}).none() {
-		return
-	}
-	var copies *seed
-	smaller.visit(b, func(m *monitor) {
-		union := binding{m.objects[0] | b[0], m.objects[1] | b[1], m.objects[2] | b[2]}
-		if m.dead == 0 && !larger.occupied(&union) {
-			from := seeds.get()
-			*from = seed{m.memory, union, m.state.Load(), copies}
-			from.stack, copies = copyStack(m.stack), from
-		}
-	})
-	for copies != nil {
-		from := copies
-		if started, _ := c.start(larger.domain, &from.objects, from); !started {
-			freeStack(from.stack)
-		}
-		copies = from.next
-		giveBack(from)
-	}
-}
-
-// occupied reports whether the index certainly has a monitor for the objects.
-func (x index) occupied(b *binding) bool { return x.peek(b, &glimpse{}) == single }

@@ -19,7 +19,7 @@ const (
 // Final reports whether the event has been dealt with.
 func (o Outcome) Final() bool { return o == Missed || o == Reached }
 
-// A memo says that an event on an object in memory has no effect, for as long as two numbers stay as they are: the
+// A memo says that an event on an object has no effect, for as long as two numbers stay as they are: the
 // version of its shard, and the state of its monitor.
 type memo struct {
 	event            host.Ref[Event]
@@ -76,15 +76,17 @@ func (p *Place) outOfReach(e *Event, stack host.Stack) bool {
 
 // look is the part of Glance that needs the table.
 func (e *Event) look(g *Goroutine, id ID, s *Sighting) Outcome {
-	shard, outcome := &shards[id.shard()], Undecided
-	shard.peek(id.key(e.shortcut), &s.glimpse)
-	watched, state := &shard.version, s.version
+	home, outcome := g.home(id), Missed
+	if home == nil && e.Kind == Plain {
+		return Missed
+	} else if home == nil {
+		return Undecided
+	}
+	seen := home.peek(id.key(e.shortcut), &s.glimpse)
+	watched, state := &home.version, s.version
 	switch {
-	case s.seen == vacant && e.Kind == Mark:
-		outcome = Reached
-	case s.seen.none() && e.Kind == Plain:
-		outcome = Missed
-	case s.seen != single:
+	case seen == marked || seen == none && e.Kind == Plain:
+	case seen != single:
 		return Undecided
 	case e.idle>>uint32(s.state)&1 != 0 && (id.place() != onStack || e.Kind == Plain && e.Results == 0 && g.isLatest(id)):
 		watched, state, outcome = &s.monitor.Load().state, s.state, Reached
@@ -93,10 +95,10 @@ func (e *Event) look(g *Goroutine, id ID, s *Sighting) Outcome {
 	default:
 		return Undecided
 	}
-	if !e.Asked {
+	if !e.Asked && (outcome == Reached || id.place() != onStack) { // the next local at that place may have another home
 		m := e.memo(g.scratch())
 		m.event.Store(e)
-		m.version.Store(&shard.version)
+		m.version.Store(&home.version)
 		m.state.Store(watched)
 		m.object, m.version0, m.state0 = id, s.version, state
 	}

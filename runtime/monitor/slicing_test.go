@@ -14,10 +14,10 @@ import (
 	"github.com/heddle/heddle/specs"
 )
 
-// A world is a heap of one span, and a spec whose violations are counted by their bindings.
+// A world is a heap of one page, and a spec whose violations are counted by their bindings.
 type world struct {
 	spec    *Spec
-	span    Watched
+	page    Page
 	stopped sync.RWMutex // locked when the world is
 	mu      sync.Mutex
 	broken  map[binding]int
@@ -56,7 +56,7 @@ func newWorld(t *testing.T, source string) *world {
 	if err := install([]*Spec{w.spec}, nil); err != nil {
 		t.Fatal(err)
 	}
-	host.SpanList = func(uintptr) *Watched { return &w.span }
+	host.PageOf = func(uintptr) *Page { return &w.page }
 	return w
 }
 
@@ -72,7 +72,7 @@ func (w *world) raise(g *Goroutine, e *Event, b binding) {
 	}
 	if bits.OnesCount8(uint8(e.Binds)) == 1 {
 		id := b[e.Only()]
-		if e.Misses(id.address()) || e.Idles(g, id) {
+		if e.Misses(&w.page) || e.Idles(g, id) {
 			return
 		}
 		var seen Sighting
@@ -95,14 +95,14 @@ func (w *world) kill(dies func(ID) bool) {
 	w.stopped.Lock()
 	Age()
 	w.stopped.Unlock()
-	Sweep(&w.span, func(address uintptr) bool { return !dies(InMemory(address, 0).ID) })
+	Sweep(&w.page, func(address uintptr) bool { return !dies(InMemory(address, 0).ID) })
 }
 
 func checkEmpty(t *testing.T) {
 	t.Helper()
-	for i := range shards {
-		if shards[i].count != 0 {
-			t.Fatalf("shard %d keeps %d entries of dead objects", i, shards[i].count)
+	for s := newest.Load(); s != nil; s = s.older.Load() {
+		if s.count.Load() != 0 {
+			t.Fatalf("a shard keeps %d nodes of dead objects", s.count.Load())
 		}
 	}
 }

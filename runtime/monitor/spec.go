@@ -1,7 +1,7 @@
 // Package monitor checks specs in a woven program.
 //
 // A monitor is the state of one spec for one combination of objects. Hooks in woven code raise events,
-// which [Call.Raise] routes to monitors through a table keyed by the objects' addresses. Nothing here
+// which [Call.Raise] routes to monitors through tables keyed by the objects' addresses. Nothing here
 // points at a watched object or lives on the heap: objects die when they would have died anyway, the
 // collector's sweeper says so ([Sweep]), and no allocation count changes.
 //
@@ -45,13 +45,20 @@ type Spec struct {
 	mayFail  bool            // some report is an error
 	severity record.Severity // the user's choice, if any
 	armed    host.Int32
-	entered  host.Uint64 // a bit for each of the first states that a monitor has been in
-	seen     host.Pointer[sieve]
-	domains  []Mask       // the sets of parameters that a monitor can have, larger ones first
-	indexes  [masks]uint8 // for each domain, a bit for each subset by which its monitors are found
+	entered  host.Uint64              // a bit for each of the first states that a monitor has been in
+	domains  []Mask                   // the sets of parameters that a monitor can have, larger ones first
+	filings  [masks][masks - 1]filing // for each domain, a monitor's nodes
+	filed    [masks]uint8             // and their number
 	room     [masks]Mask
 	ends     []*Event
 	open     uint64 // a bit for each of the first states in which an end of life would break the rule
+}
+
+// A filing is the plan of one node.
+type filing struct {
+	by     Mask
+	anchor uint8
+	sought bool // by events. Otherwise it is there for the death of its object
 }
 
 // A Kind says what an event does besides stepping monitors.
@@ -98,8 +105,8 @@ type Event struct {
 	// Apply evaluates the part of the condition that needs the monitor, and if it holds, the actions.
 	Apply func(*Scope) bool
 
-	slot uint8           // among a goroutine's memos
-	seen host.Ref[sieve] // that of the spec, if the event can concern only objects that are in it
+	slot    uint8  // among a goroutine's memos
+	specBit uint64 // that of the spec, if the event can concern only objects that have its monitors
 	// shortcut is the seed of the only index that the event can reach, if it is by one object and the logic
 	// is an automaton. Otherwise it is 0.
 	shortcut uint64
@@ -138,23 +145,15 @@ func (s *Spec) prepare(number int) {
 	}
 	s.domains = s.room[:0]
 	for _, d := range [masks]Mask{7, 3, 5, 6, 1, 2, 4, 0} {
-		if !possible[d] {
-			continue
-		}
-		s.domains = append(s.domains, d)
-		s.indexes[d] = 1 << d
-		for _, e := range s.Events {
-			if e.steps() && e.Binds&d != 0 {
-				s.indexes[d] |= 1 << (e.Binds & d)
-			}
-		}
-		for p := range MaxParams {
-			if one := Mask(1) << p; d&^s.Values&one != 0 {
-				s.indexes[d] |= 1 << one
-			}
+		if possible[d] {
+			s.domains = append(s.domains, d)
+			s.plan(d)
 		}
 	}
 	for _, e := range s.Events {
+		if e.Kind == Plain && e.Goroutine == 0 && (e.Holding == 0 || len(s.domains) == 1) {
+			e.specBit = s.bit()
+		}
 		if e.Kind == Mark {
 			e.shortcut = s.marks().seed()
 		} else if e.steps() && len(s.domains) == 1 && len(s.Machine.Next) > 0 && e.Binds&(e.Binds-1) == 0 && e.Binds&^s.domains[0]|e.Goroutine == 0 {
@@ -167,6 +166,30 @@ func (s *Spec) prepare(number int) {
 		}
 	}
 }
+
+// plan works out the nodes of a monitor of the domain: one for each way in which events find it, and one in the home
+// of each object that can die. The node for all the objects does for its anchor, if the monitor cannot outlast any.
+func (s *Spec) plan(d Mask) {
+	sought := uint8(1) << d
+	for _, e := range s.Events {
+		if (e.steps() || e.Kind == End) && e.Binds&d != 0 {
+			sought |= 1 << (e.Binds & d)
+		}
+	}
+	whole, n := index{s, d, d}.anchor(), uint8(0)
+	for by := d; by <= d; by-- {
+		anchor := index{s, d, by}.anchor()
+		mortal := by == 1<<anchor && by&d&^s.Values != 0 && (anchor != whole || sought != 1<<d)
+		if sought>>by&1 != 0 || mortal {
+			s.filings[d][n] = filing{by, uint8(anchor), sought>>by&1 != 0}
+			n++
+		}
+	}
+	s.filed[d] = n
+}
+
+// bit stands for the spec in a set. Specs share bits.
+func (s *Spec) bit() uint64 { return 1 << (s.number % 64) }
 
 // Aloof returns that field of the event's spec.
 func (e *Event) Aloof() bool { return e.spec.Aloof }
@@ -193,12 +216,6 @@ func (s *Spec) arm() {
 			}
 		}
 		s.open = open
-		s.seen.CompareAndSwap(nil, host.New[sieve]())
-		for _, e := range s.Events {
-			if e.Kind == Plain && e.Goroutine == 0 && (e.Holding == 0 || len(s.domains) == 1) {
-				e.seen.Publish(s.seen.Load())
-			}
-		}
 		s.armed.Store(1)
 	}
 }

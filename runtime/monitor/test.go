@@ -8,10 +8,11 @@ type Test struct {
 	lock     spinLock
 	suspects host.Ref[monitor]
 
-	name   string
-	parent *Test
-	cause  host.Ref[spot] // of a monitor for which a collection is due
-	ended  host.Int32     // 0, or one of the constants below
+	name    string
+	parent  *Test
+	cause   host.Ref[spot] // of a monitor for which a collection is due
+	accused host.Count     // 1 once it, or a subtest, has had a violation
+	ended   host.Int32     // 0, or one of the constants below
 }
 
 const (

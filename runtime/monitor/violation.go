@@ -106,6 +106,9 @@ func (v *violation) queue() {
 		*at = pending.pool.get()
 		**at = *v
 		pending.fresh.Store(1)
+		for t := v.test; t != nil; t = t.parent {
+			t.accused.Store(1)
+		}
 	}
 	(*at).count++
 	pending.lock.Unlock()
@@ -143,15 +146,16 @@ func next(wanted func(*violation) bool, edit func(*violation) bool) (v violation
 
 // Take removes and returns the findings of a test and its subtests, or with nil, all findings.
 func Take(t *Test) (findings []record.Finding) {
-	for {
+	for t == nil || t.accused.Load() != 0 {
 		v, found := next(func(v *violation) bool { return t == nil || v.test.within(t) }, func(*violation) bool { return true })
 		if !found {
-			return findings
+			break
 		}
 		if f, ok := v.finding(); ok {
 			findings = append(findings, f)
 		}
 	}
+	return findings
 }
 
 // HasFresh reports whether Fresh has anything to do.

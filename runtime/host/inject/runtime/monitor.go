@@ -14,10 +14,13 @@ import (
 
 // This file tells the monitors about the lives of goroutines, objects and the process.
 
-type (
-	heddleGoroutine = heddlemonitor.Goroutine
-	heddleWatched   = heddlemonitor.Watched
-)
+type heddlePage = heddlemonitor.Page
+
+// A heddleGoroutine stays with its g from the first start. Inside, it would make g too large for the collector's
+// fast way of scanning.
+type heddleGoroutine = heddlehost.Ref[heddlemonitor.Goroutine]
+
+func (gp *g) heddle() *heddlemonitor.Goroutine { return gp.heddleMonitor.Load() }
 
 //go:linkname heddleCallers
 func heddleCallers(pcs []uintptr) int {
@@ -30,12 +33,21 @@ func heddleCallers(pcs []uintptr) int {
 //go:linkname heddleArgs
 func heddleArgs() []string { return argslice }
 
+// heddleForced is the latest cycle that heddleCollect has asked for. The program would not have had it, so it does not
+// make the scavenger give memory back, which the program would then have to fault in again.
+var heddleForced atomic.Uint32
+
+func heddleIsForced() bool {
+	return heddleForced.Load() == work.cycles.Load() && heddleForced.Load() != 0
+}
+
 // heddleCollect does less than GC, which yields after each span that it sweeps and so wakes other threads.
 //
 //go:linkname heddleCollect
 func heddleCollect() {
 	cycle := work.cycles.Load() + 1
 	gcWaitOnMark(cycle - 1)
+	heddleForced.Store(cycle)
 	gcStart(gcTrigger{kind: gcTriggerCycle, n: cycle})
 	gcWaitOnMark(cycle)
 	for work.cycles.Load() == cycle && !isSweepDone() {
@@ -45,16 +57,20 @@ func heddleCollect() {
 	}
 }
 
-//go:linkname heddleSpanList
-func heddleSpanList(address uintptr) *atomic.Uintptr {
-	if s := spanOfHeap(address); s != nil {
-		return &s.heddleWatched
+//go:linkname heddlePageOf
+//go:nosplit
+func heddlePageOf(address uintptr) *heddlePage {
+	i := uint(arenaIndex(address))
+	if i < 1<<arenaBits && mheap_.arenas[i>>arenaL2Bits] != nil {
+		if arena := mheap_.arenas[i>>arenaL2Bits][i%(1<<arenaL2Bits)]; arena != nil {
+			return &arena.heddlePages[address/pageSize%pagesPerArena]
+		}
 	}
 	return nil
 }
 
 //go:linkname heddleCurrent
-func heddleCurrent() *heddleGoroutine { return &getg().heddleMonitor }
+func heddleCurrent() *heddlemonitor.Goroutine { return getg().heddle() }
 
 func heddleStack(gp *g, at unsafe.Pointer) heddlehost.Stack {
 	return heddlehost.NewStack(at, gp.stack.hi-uintptr(at))
@@ -65,22 +81,27 @@ func heddleAge() { heddlemonitor.Age() }
 // heddleSweep runs when the span's marks are final, and all in gcmarkBits. Those that were inline in the
 // span, which markBitsForIndex would read, have been cleared by then.
 func heddleSweep(s *mspan) {
-	if s.heddleWatched.Load() != 0 {
-		heddlemonitor.Sweep(&s.heddleWatched, func(address uintptr) bool {
-			bits, mask := s.gcmarkBits.bitp(s.objIndex(address))
-			return *bits&mask != 0
-		})
+	for i := range s.npages {
+		if page := heddlePageOf(s.base() + i*pageSize); page.Load() != 0 {
+			heddlemonitor.Sweep(page, func(address uintptr) bool {
+				bits, mask := s.gcmarkBits.bitp(s.objIndex(address))
+				return *bits&mask != 0
+			})
+		}
 	}
 }
 
-func heddleGoStart(gp, parent *g) {
-	gp.heddleMonitor.Start(gp.goid, &parent.heddleMonitor)
+func heddleGoStart(gp *g, parent *heddlemonitor.Goroutine) {
+	if gp.heddle() == nil {
+		gp.heddleMonitor.Store(heddlehost.New[heddlemonitor.Goroutine]())
+	}
+	gp.heddle().Start(gp.goid, parent)
 }
 
 // heddleAnnounce prints new findings, if the goroutine is free to.
 func heddleAnnounce(gp *g) {
-	if heddlemonitor.HasFresh() && heddleOrdinary(gp) && !gp.heddleMonitor.Muted() {
-		heddlemonitor.Announce(&gp.heddleMonitor)
+	if heddlemonitor.HasFresh() && heddleOrdinary(gp) && !gp.heddle().Muted() {
+		heddlemonitor.Announce(gp.heddle())
 	}
 }
 
@@ -98,17 +119,17 @@ func heddleLastWords() { heddlemonitor.LastWords() }
 
 func heddleExiting(code int, mainReturned bool) {
 	gp := getg()
-	if !heddleOrdinary(gp) || gp.heddleMonitor.Muted() {
+	if !heddleOrdinary(gp) || gp.heddle().Muted() {
 		return
 	}
-	if changed := heddlemonitor.Finish(&gp.heddleMonitor, code, mainReturned); changed != code {
+	if changed := heddlemonitor.Finish(gp.heddle(), code, mainReturned); changed != code {
 		runExitHooks(changed)
 		exit(int32(changed))
 	}
 }
 
 //go:linkname heddleOnce
-func heddleOnce(delta int32) { getg().heddleMonitor.Once(delta) }
+func heddleOnce(delta int32) { getg().heddle().Once(delta) }
 
 // heddleAttempt starts an attempt. Its argument is the address of the error result, or nil.
 //
@@ -119,14 +140,14 @@ func heddleAttempt(result any) {
 	if depth > gp.stack.hi-gp.stack.lo {
 		depth = 0
 	}
-	gp.heddleMonitor.Attempt(depth)
+	gp.heddle().Attempt(depth)
 }
 
 //go:linkname heddleConclude
 func heddleConclude(result any) {
 	gp, failed := getg(), heddleIsSet(result)
 	var local *heddlemonitor.Event
-	gp.heddleMonitor.Conclude(failed, gp._panic != nil, heddleStack(gp, heddleFrame(unsafe.Pointer(getfp()), &local)))
+	gp.heddle().Conclude(failed, gp._panic != nil, heddleStack(gp, heddleFrame(unsafe.Pointer(getfp()), &local)))
 }
 
 // heddleIsSet reports whether there is a result at the address, and it is not a nil pointer or interface.
@@ -141,12 +162,12 @@ func heddleIsSet(result any) bool {
 func heddleGiveUp(result, variable any) {
 	if e := efaceOf(&variable); heddleIsSet(result) {
 		t := e._type.Elem()
-		heddlemonitor.GiveUp(heddleAt(getg(), t, *(*unsafe.Pointer)(e.data), 0).ID)
+		getg().heddle().GiveUp(heddleAt(getg(), t, *(*unsafe.Pointer)(e.data), 0).ID)
 	}
 }
 
 //go:linkname heddleFail
-func heddleFail() { getg().heddleMonitor.Fail() }
+func heddleFail() { getg().heddle().Fail() }
 
 //go:linkname heddleNote
 //go:noinline

@@ -15,14 +15,14 @@ import (
 //go:nosplit
 func heddleHolds(event *heddlemonitor.Event, x any) bool {
 	gp := getg()
-	return gp.heddleMonitor.HoldsAny() && (x == nil || gp.heddleMonitor.Holds(event, heddleIdentify(gp, x)))
+	return gp.heddle().HoldsAny() && (x == nil || gp.heddle().Holds(event, heddleIdentify(gp, x)))
 }
 
 // heddleMarked is the spec language's marked.
 //
 //go:linkname heddleMarked
 func heddleMarked(event *heddlemonitor.Event, x any) bool {
-	return event.Marked(heddleIdentify(getg(), x).ID)
+	return getg().heddle().Marked(event, heddleIdentify(getg(), x).ID)
 }
 
 // heddlePeek is the spec language's peek.
@@ -42,14 +42,14 @@ func heddlePeek(x any) int64 {
 // heddleFresh is the spec language's fresh. A goroutine keeps the reason of its last wait until it ends.
 //
 //go:linkname heddleFresh
-func heddleFresh() bool { return getg().waitreason == waitReasonZero && !getg().heddleMonitor.Leads() }
+func heddleFresh() bool { return getg().waitreason == waitReasonZero && !getg().heddle().Leads() }
 
 // heddleInvolved is the spec language's involved.
 //
 //go:linkname heddleInvolved
-func heddleInvolved(event *heddlemonitor.Event) bool { return getg().heddleMonitor.Involved(event) }
+func heddleInvolved(event *heddlemonitor.Event) bool { return getg().heddle().Involved(event) }
 
 // heddleSampled is the spec language's sampled.
 //
 //go:linkname heddleSampled
-func heddleSampled() bool { return getg().heddleMonitor.Sampled() }
+func heddleSampled() bool { return getg().heddle().Sampled() }

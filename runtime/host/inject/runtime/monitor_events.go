@@ -58,7 +58,7 @@ func heddleAt(gp *g, t *abi.Type, p unsafe.Pointer, size uintptr) heddlemonitor.
 		return heddlemonitor.Object{}
 	}
 	if depth := gp.stack.hi - uintptr(p); depth-1 < gp.stack.hi-gp.stack.lo {
-		return gp.heddleMonitor.OnStack(depth, size, t.Hash)
+		return gp.heddle().OnStack(depth, size, t.Hash)
 	}
 	return heddlemonitor.InMemory(uintptr(p), t.Hash)
 }
@@ -74,11 +74,16 @@ func heddleOnStack(gp *g, p unsafe.Pointer) bool {
 //go:nosplit
 func heddleRaise1(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
 	if t != nil && t.Kind() == abi.Pointer {
-		if gp := getg(); heddleOnStack(gp, p) {
-			if event.MissesStack() {
+		gp, id := getg(), heddlemonitor.InMemory(uintptr(p), t.Hash).ID
+		if heddleOnStack(gp, p) {
+			if event.MissesStack(gp.heddle()) {
 				return false
 			}
-		} else if event.Misses(uintptr(p)) || event.Idles(&gp.heddleMonitor, heddlemonitor.InMemory(uintptr(p), t.Hash).ID) {
+			id = gp.heddle().OnStack(gp.stack.hi-uintptr(p), 0, t.Hash).ID
+		} else if page := heddlePageOf(uintptr(p)); page != nil && event.Misses(page) {
+			return false
+		}
+		if event.Idles(gp.heddle(), id) {
 			return false
 		}
 	}
@@ -86,7 +91,7 @@ func heddleRaise1(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) boo
 	return heddleLook(event, t, p, heddleFrame(unsafe.Pointer(getfp()), &local))
 }
 
-// heddleLook goes on with an event that has passed the sieve.
+// heddleLook goes on with an event that may concern a monitor.
 //
 //go:nosplit
 func heddleLook(event *heddlemonitor.Event, t *abi.Type, p, fp unsafe.Pointer) bool {
@@ -98,13 +103,13 @@ func heddleLook(event *heddlemonitor.Event, t *abi.Type, p, fp unsafe.Pointer) b
 		o = heddleIdentify(gp, *(*any)(unsafe.Pointer(&eface{t, p})))
 	}
 	var seen heddlemonitor.Sighting
-	outcome := event.Glance(&gp.heddleMonitor, o.ID, heddleStack(gp, fp), noEscapePtr(&seen))
+	outcome := event.Glance(gp.heddle(), o.ID, heddleStack(gp, fp), noEscapePtr(&seen))
 	if outcome.Final() {
 		return outcome == heddlemonitor.Reached
 	}
 	systemstack(func() {
 		if outcome == heddlemonitor.Moves {
-			outcome = event.Move(&gp.heddleMonitor, o, heddleStack(gp, fp), noEscapePtr(&seen))
+			outcome = event.Move(gp.heddle(), o, heddleStack(gp, fp), noEscapePtr(&seen))
 		}
 		if !outcome.Final() && heddleRaiseOne(gp, event, o, seen.Place, fp) {
 			outcome = heddlemonitor.Reached
@@ -135,7 +140,11 @@ func heddleHold(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool 
 		var local *heddlemonitor.Event
 		return heddleLook(event, t, p, heddleFrame(unsafe.Pointer(getfp()), &local))
 	}
-	gp.heddleMonitor.Hold(event, heddlemonitor.InMemory(uintptr(p), t.Hash).ID)
+	if g, id := gp.heddle(), heddlemonitor.InMemory(uintptr(p), t.Hash).ID; event.Kind == heddlemonitor.Hold && g.CanTake() {
+		g.Take(event, id)
+	} else if event.Kind == heddlemonitor.Hold || !g.LetGo(event, id) {
+		g.ChangeHolds(event, id)
+	}
 	return true
 }
 
@@ -168,7 +177,7 @@ func heddleFrame(fp unsafe.Pointer, local **heddlemonitor.Event) unsafe.Pointer 
 }
 
 func heddlePrepare(gp *g, call *heddlemonitor.Call, event *heddlemonitor.Event, fp unsafe.Pointer) {
-	call.Event, call.G, call.Stack, call.Panicking = event, &gp.heddleMonitor, heddleStack(gp, fp), gp._panic != nil
+	call.Event, call.G, call.Stack, call.Panicking = event, gp.heddle(), heddleStack(gp, fp), gp._panic != nil
 	if p := gp.m.p.ptr(); p != nil {
 		call.Processor = int(p.id)
 	}
@@ -202,7 +211,7 @@ func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
 	if !matters {
 		return false
 	}
-	gp.heddleMonitor.Guard(event)
+	gp.heddle().Guard(event)
 	if event.Aloof() {
 		heddleRaceSync(false)
 	}
@@ -217,7 +226,7 @@ func heddleLeave(event *heddlemonitor.Event) {
 	if event.Aloof() {
 		heddleRaceSync(true)
 	}
-	gp.heddleMonitor.Guard(nil)
+	gp.heddle().Guard(nil)
 	if recover() != nil {
 		var call heddlemonitor.Call
 		heddlePrepare(gp, &call, event, heddleFrame(unsafe.Pointer(getfp()), &event))
