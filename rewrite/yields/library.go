@@ -15,15 +15,6 @@ import (
 // This file weaves calls that go, or may go, into the standard library, whose own code has no yield points for
 // plain memory. Each lends its receiver and its arguments, and the runtime finds what can be reached from them.
 
-func (w *weaver) nature(object types.Object) library.Nature {
-	if object.Pkg() == nil {
-		return library.Modelled // error
-	} else if object.Pkg() == w.Typed.Package {
-		return library.Woven
-	}
-	return library.OfPackage(object.Pkg().Path())
-}
-
 func (w *weaver) isLibraryCall(e ast.Expr) bool {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {
@@ -62,8 +53,6 @@ func startsWith(name, prefixes string) bool {
 	return slices.ContainsFunc(strings.Fields(prefixes), func(p string) bool { return strings.HasPrefix(name, p) })
 }
 
-func isOneOf(name, names string) bool { return slices.Contains(strings.Fields(names), name) }
-
 // mention weaves the use of a name that stands for something which no schedule controls.
 func (w *weaver) mention(id *ast.Ident) {
 	object := w.Uses[id]
@@ -73,8 +62,8 @@ func (w *weaver) mention(id *ast.Ident) {
 	switch path := object.Pkg().Path(); {
 	case path == "crypto/rand", path == "hash/maphash" && id.Name == "MakeSeed":
 		w.warn("Dice")
-	case w.unwritten[object], isOneOf(path, "weak runtime/metrics runtime/pprof"),
-		path == "runtime" && isOneOf(id.Name, "NumGoroutine GoroutineProfile ReadMemStats SetFinalizer AddCleanup"):
+	case w.unwritten[object], library.Among(path, "weak runtime/metrics runtime/pprof"),
+		path == "runtime" && library.Among(id.Name, "NumGoroutine GoroutineProfile ReadMemStats SetFinalizer AddCleanup"):
 		w.unseen()
 	}
 }
@@ -173,7 +162,7 @@ func (w *weaver) receiver(e *ast.SelectorExpr, blind bool, r region) bool {
 	u, nature, name := use{function: "Lend"}, w.nature(fn), fn.Name()
 	declared := fn.Signature().Recv().Type()
 	switch {
-	case fn.Pkg() != nil && fn.Pkg().Path() == "testing" && isOneOf(name, "Setenv Chdir") && len(s.Index()) == 1:
+	case fn.Pkg() != nil && fn.Pkg().Path() == "testing" && library.Among(name, "Setenv Chdir") && len(s.Index()) == 1:
 		u.how = library.State | library.Writes
 	case fn.Pkg() != nil && fn.Pkg().Path() == "testing" && name == "Cleanup" && is[*types.Pointer](w.TypeOf(e.X)):
 		w.through(use{function: "Writing"}, e.X, r) // their order counts
@@ -181,7 +170,7 @@ func (w *weaver) receiver(e *ast.SelectorExpr, blind bool, r region) bool {
 	case nature == library.Modelled || nature == library.Woven && !isAbstract(fn) || !reaches(declared):
 		return false
 	case nature == library.Plain && fn.Pkg().Path() == "reflect" && !isAbstract(fn):
-		if isOneOf(name, "Kind Type IsValid NumField NumMethod Field FieldByName Addr") || strings.HasPrefix(name, "Can") {
+		if library.Among(name, "Kind Type IsValid NumField NumMethod Field FieldByName Addr") || strings.HasPrefix(name, "Can") {
 			return false
 		} else if startsWith(name, "Set Clear Grow Call Next Reset") {
 			u.how = library.Writes
@@ -211,11 +200,11 @@ func onlyLooks(fn *types.Func) bool {
 	switch path := fn.Pkg().Path(); {
 	case path == "flag": // String defines one
 		return false
-	case path == "container/list" && isOneOf(name, "Front Back Next Prev"), path == "math/big" && isOneOf(name, "Cmp Sign Int64 Uint64 BitLen"):
+	case path == "container/list" && library.Among(name, "Front Back Next Prev"), path == "math/big" && library.Among(name, "Cmp Sign Int64 Uint64 BitLen"):
 		return true
 	}
-	return isOneOf(name, "String GoString Len Cap Size Bytes Available Buffered Has Equal Unwrap Clone Hostname Port Query Context") ||
-		startsWith(name, "Marshal") || isOneOf(name, "Get Values Encode") && is[*types.Map](fn.Signature().Recv().Type())
+	return library.Among(name, "String GoString Len Cap Size Bytes Available Buffered Has Equal Unwrap Clone Hostname Port Query Context") ||
+		startsWith(name, "Marshal") || library.Among(name, "Get Values Encode") && is[*types.Map](fn.Signature().Recv().Type())
 }
 
 // abstractArguments lends the bytes that a method of an interface is given, if its name says what it does with
@@ -252,7 +241,7 @@ func changes(name string) library.Use {
 	case startsWith(name, "Search") || strings.HasSuffix(name, "Sorted") || strings.HasPrefix(name, "Sorted"):
 		return 0
 	case startsWith(name, "Read Put Sort Stable Slice Ints Float64s Strings Reverse Delete Compact Copy Fill Swap Unmarshal Scan Sscan Fscan"),
-		isOneOf(name, "As Decode Encode EncodeRune"):
+		library.Among(name, "As Decode Encode EncodeRune"):
 		return library.Writes
 	}
 	return 0
@@ -320,9 +309,9 @@ func useOf(fn *types.Func, nature library.Nature, param types.Type, first bool) 
 	known := nature == library.Plain || nature == library.Logger || strings.HasPrefix(name, "Write")
 	takesAny := slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool { return isAny(v.Type()) })
 	switch {
-	case nature == library.Logger && isOneOf(name, "SetOutput SetDefault") && fn.Signature().Recv() == nil:
+	case nature == library.Logger && library.Among(name, "SetOutput SetDefault") && fn.Signature().Recv() == nil:
 		return library.Sink | library.Quiet | library.Methods, true
-	case isAny(param) && (strings.HasPrefix(path, "container/") || path == "reflect" && isOneOf(name, "ValueOf TypeOf")):
+	case isAny(param) && (strings.HasPrefix(path, "container/") || path == "reflect" && library.Among(name, "ValueOf TypeOf")):
 		return 0, false
 	case isAny(param) && path == "sort":
 		return library.Flat | changes(name), true
@@ -330,19 +319,19 @@ func useOf(fn *types.Func, nature library.Nature, param types.Type, first bool) 
 		return library.Deep, true
 	case isAny(param):
 		return library.Deep | library.Writes, true
-	case types.IsInterface(param) && !isOneOf(path, "slices maps"):
+	case types.IsInterface(param) && !library.Among(path, "slices maps"):
 		return library.Methods | library.Writes, true
 	case !known || is[*types.Pointer](param):
 		return library.Writes, true
 	case first && (!takesAny || name != "Unmarshal" && name != "Decode"):
 		how = changes(name)
 	}
-	if isOneOf(path, "slices maps") && isOneOf(name, "Insert Replace") && first {
+	if library.Among(path, "slices maps") && library.Among(name, "Insert Replace") && first {
 		how |= library.Writes | library.Spare
-	} else if path == "maps" && isOneOf(name, "All Keys Values") {
+	} else if path == "maps" && library.Among(name, "All Keys Values") {
 		how |= library.Ordered
 	}
-	if isOneOf(path, "slices maps sort") || isBytes(param) {
+	if library.Among(path, "slices maps sort") || isBytes(param) {
 		how |= library.Flat
 	}
 	return how, true
@@ -372,7 +361,7 @@ func (w *weaver) state(fn *types.Func, call *ast.CallExpr, r region) {
 		how |= library.Logs
 	}
 	if name := fn.Name(); startsWith(name, "Set Unset Clear Register Add Handle") && name != "SetCookie" ||
-		fn.Pkg().Path() == "flag" && !isOneOf(name, "Lookup Parsed Arg Args NArg NewFlagSet") {
+		fn.Pkg().Path() == "flag" && !library.Among(name, "Lookup Parsed Arg Args NArg NewFlagSet") {
 		how |= library.Writes
 	}
 	w.through(use{function: "Lend", how: how}, call.Fun, r)

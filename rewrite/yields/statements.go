@@ -209,6 +209,8 @@ func (w *weaver) simple(s ast.Stmt) (unwoven []ast.Expr) {
 		r := w.region(slices.Concat(s.Lhs, s.Rhs)...)
 		if len(s.Lhs) != len(s.Rhs) {
 			unwoven = s.Lhs
+		} else if len(s.Lhs) == 1 && w.mapIndex(s.Lhs[0]) != nil {
+			w.mapWrite(s, r)
 		} else if points := w.points(s.Lhs); len(points) > 0 {
 			w.WrapRange(s.Pos(), s.Lhs[len(s.Lhs)-1].End(), "", strings.Repeat(", _", len(points)))
 			w.WrapRange(s.TokPos, s.End(), "", ","+strings.Join(points, ","))
@@ -221,6 +223,38 @@ func (w *weaver) simple(s ast.Stmt) (unwoven []ast.Expr) {
 		}
 	}
 	return unwoven
+}
+
+// mapWrite weaves the yield point of "m[k] = e". Beside a second operand the compiler adds the key before it
+// evaluates e, which may panic, so e goes through a call.
+func (w *weaver) mapWrite(s *ast.AssignStmt, r region) {
+	target, e := s.Lhs[0], ast.Unparen(s.Rhs[0])
+	if w.object(target) == "" {
+		return
+	}
+	_, name := e.(*ast.Ident)
+	_, function := w.named(e).(*types.Func)
+	op := operator(e)
+	settled := name || function || w.Types[e].Value != nil || w.isCall(e) || w.shared(e) || op == token.LAND || op == token.LOR
+	if !settled && (w.shiftsConstant(e) || op.Precedence() == token.EQL.Precedence()) { // a call would change its type
+		w.through(use{function: "Writing"}, w.container(target), r)
+		return
+	}
+	w.Wrap(target, "", ", _")
+	if w.WrapRange(s.TokPos, s.End(), "", ","+w.point(target, true, false)); !settled {
+		w.Wrap(s.Rhs[0], w.call("First"), ")")
+	}
+}
+
+// operator returns that of a binary expression, which may stand under unary ones, or token.ILLEGAL.
+func operator(e ast.Expr) token.Token {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.UnaryExpr:
+		return operator(e.X)
+	case *ast.BinaryExpr:
+		return e.Op
+	}
+	return token.ILLEGAL
 }
 
 func (w *weaver) mapIndex(e ast.Expr) *ast.IndexExpr {
@@ -337,22 +371,22 @@ func (w *weaver) offset(pos token.Pos) int { return w.File.Package().Fset.File(p
 func (w *weaver) update(x ast.Expr, at token.Pos, tok token.Token, e ast.Expr) {
 	r, object := w.region(x, e), w.object(x)
 	if object != "" && w.repeatable(x) && (w.region(e).start == 0 || !w.shiftsConstant(e)) {
-		operator, end := strings.TrimSuffix(tok.String(), "="), at+token.Pos(len(tok.String()))
+		sign, end := strings.TrimSuffix(tok.String(), "="), at+token.Pos(len(tok.String()))
 		write, read := ","+w.point(x, false, false), w.call("Load")+object+")"
 		if index := w.mapIndex(x); index != nil {
 			read = w.call("First") + w.call("Reading") + object + ")[" + w.Text(index.Index) + "])"
 		}
 		switch {
 		case e == nil:
-			w.Replace(at, end, ", _ ="+read+" "+operator[:1]+" 1"+write)
+			w.Replace(at, end, ", _ ="+read+" "+sign[:1]+" 1"+write)
 		case w.region(e).start == 0 && w.mapIndex(x) != nil: // the operator may panic, and then no key is added
-			w.Replace(at, end, ", _ ="+w.call("First")+read+" "+operator+" (")
+			w.Replace(at, end, ", _ ="+w.call("First")+read+" "+sign+" (")
 			w.Wrap(e, "", "))"+write)
 		case w.region(e).start == 0:
-			w.Replace(at, end, ", _ ="+read+" "+operator+" (")
+			w.Replace(at, end, ", _ ="+read+" "+sign+" (")
 			w.Wrap(e, "", ")"+write)
 		default: // the compiler reads x after the calls in e
-			w.Replace(at, end, ", _ ="+w.call("First")+w.Text(x)+" "+operator+w.call("Then"))
+			w.Replace(at, end, ", _ ="+w.call("First")+w.Text(x)+" "+sign+w.call("Then"))
 			w.Wrap(e, "", ", "+object+"))"+write)
 		}
 	} else if object != "" {

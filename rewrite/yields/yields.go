@@ -19,7 +19,6 @@ import (
 
 	"github.com/heddle/heddle/rewrite"
 	"github.com/heddle/heddle/rewrite/goroot"
-	"github.com/heddle/heddle/runtime/plan"
 )
 
 //go:embed woven/woven.go
@@ -71,7 +70,7 @@ func (Pass) Weave(p *rewrite.Package) error {
 			}
 		}
 	}
-	used, directives := false, ""
+	used, notices := false, claim(p, prefix)
 	for i, f := range p.Files {
 		if base := filepath.Base(f.Name); strings.HasPrefix(base, "_cgo_") || base == "_testmain.go" {
 			continue
@@ -82,11 +81,11 @@ func (Pass) Weave(p *rewrite.Package) error {
 			return err
 		}
 		w.file(files[i])
-		used, directives = used || w.used, directives+found
+		used, notices = used || w.used, notices+found
 	}
-	if used || directives != "" {
+	if used || notices != "" {
 		_, body, _ := strings.Cut(strings.ReplaceAll(support, "_heddle", prefix), "\npackage woven")
-		p.Add("heddle_yields.go", []byte(generics+"\n"+rewrite.Generated("yields.go", 1)+"package "+typed.Package.Name()+body+directives))
+		p.Add("heddle_yields.go", []byte(generics+"\n"+rewrite.Generated("yields.go", 1)+"package "+typed.Package.Name()+body+notices))
 	}
 	return nil
 }
@@ -99,7 +98,7 @@ func (w *weaver) call(name string) string {
 
 func (w *weaver) file(file *ast.File) {
 	for _, decl := range file.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && hasPragma(fn, "//go:nosplit", "//go:norace") {
+		if fn, ok := decl.(*ast.FuncDecl); ok && rewrite.HasDirective(file, fn, "nosplit", "norace") {
 			w.leave(fn.Body)
 			continue
 		}
@@ -143,68 +142,9 @@ func absolute(name string) string {
 	return name
 }
 
-func hasPragma(fn *ast.FuncDecl, pragmas ...string) bool {
-	for _, c := range comments(fn) {
-		for _, pragma := range pragmas {
-			if strings.HasPrefix(c.Text, pragma) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func comments(fn *ast.FuncDecl) []*ast.Comment {
-	if fn.Doc == nil {
-		return nil
-	}
-	return fn.Doc.List
-}
-
 // atomic turns a use of a function of sync/atomic into one of its twin.
 func (w *weaver) atomic(id *ast.Ident) {
 	if fn, ok := w.Uses[id].(*types.Func); ok && fn.Pkg() != nil && fn.Pkg().Path() == "sync/atomic" && fn.Signature().Recv() == nil {
 		w.Replace(id.Pos(), id.End(), goroot.AtomicPrefix+id.Name)
 	}
-}
-
-const directive = "heddle:explore"
-
-// directives returns the declarations that carry the file's //heddle:explore comments into the program.
-func (w *weaver) directives(file *ast.File) (code string, err error) {
-	if !w.Contains(directive) {
-		return "", nil
-	}
-	tests := map[*ast.CommentGroup]string{}
-	for _, decl := range file.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil && strings.HasPrefix(fn.Name.Name, "Test") {
-			tests[fn.Doc] = fn.Name.Name
-		} else if ok && fn.Recv == nil && fn.Name.Name == "main" {
-			tests[fn.Doc] = plan.ProgramTest
-		}
-	}
-	for _, group := range file.Comments {
-		var all []string
-		for _, c := range group.List {
-			// With a blank after the slashes it may be prose, unless it stands above a test.
-			rest, ok := strings.CutPrefix(c.Text, "//"+directive)
-			if !ok && tests[group] != "" {
-				rest, ok = strings.CutPrefix(strings.TrimSpace(c.Text[2:]), directive)
-			}
-			if !ok {
-				continue
-			}
-			if tests[group] == "" {
-				return "", fmt.Errorf("%s: //%s must stand directly above a test function or main", w.Position(c.Pos()), directive)
-			}
-			all = append(all, strings.TrimSpace(rest))
-			if _, err := plan.ReadDirective(strings.Join(all, " ")); err != nil {
-				return "", fmt.Errorf("%s: //%s: %w", w.Position(c.Pos()), directive, err)
-			}
-		}
-		if len(all) > 0 {
-			code += fmt.Sprintf("\nvar _ = %sDirective(%q, %q)\n", w.prefix, tests[group], strings.Join(all, " "))
-		}
-	}
-	return code, nil
 }

@@ -61,6 +61,9 @@ func TestStatements(t *testing.T) {
 		"s[f()] = 1":                   "(*Writing(&s[f()])) = 1",
 		"m[i]++":                       "m[i], _ = First(Reading(m)[i]) + 1, LooseWrite(m)",
 		"m[0] /= i":                    "m[0], _ = First(First(Reading(m)[0]) / (i)), LooseWrite(m)",
+		"m[0] = 1 / i":                 "m[0], _ = First(1 / i), LooseWrite(m)",
+		"m[0] = 1 << i":                "Writing(m)[0] = 1 << i",
+		"m[0] = f()":                   "m[0], _ = f(), LooseWrite(m)",
 		"var q *[2]T; for range *q {}": "range *q {",
 		"for range func(int) (a [2]T) { return }(N) {}": "(Load(&N))",
 		"N, _ = two()":                                            "Result0, Result1 := two() N, _, _ = Result0, Result1, Write(&N)",
@@ -87,6 +90,13 @@ func TestStatements(t *testing.T) {
 		if _, body, _ := strings.Cut(got, "funcg("); err != nil || !strings.Contains(body, strings.ReplaceAll(want, " ", "")) {
 			t.Errorf("%s: got %s, %v; want %s", statement, body, err, want)
 		}
+	}
+}
+
+func TestDirectivesOfTheCompilerCountAcrossABlankLine(t *testing.T) {
+	got, err := weave(t, declarations+"//go:nosplit\n\nfunc g() { N++ }")
+	if err != nil || !strings.Contains(got, "funcg(){Unseen();N++}") {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -38,7 +38,8 @@ const (
 	Unknown
 )
 
-func among(word, words string) bool {
+// Among reports whether a word is one of some that blanks part.
+func Among(word, words string) bool {
 	for words != "" {
 		var next string
 		if next, words, _ = text.Cut(words, " "); next == word {
@@ -48,20 +49,39 @@ func among(word, words string) bool {
 	return false
 }
 
+// claimed holds paths, each with a blank after it.
+var claimed string
+
+// Claim says that a package is woven, although its path starts like one of the standard library, as index/tree does.
+func Claim(path string) {
+	if !Among(path, claimed) {
+		claimed += path + " "
+	}
+}
+
+// OfFunction returns the nature of the package of a function, given its name in a stack trace.
+func OfFunction(name string) Nature {
+	name, _, _ = text.Cut(name, "[")
+	_, base := text.CutLast(name, '/')
+	pkg, _, _ := text.Cut(base, ".")
+	return OfPackage(name[:len(name)-len(base)] + pkg)
+}
+
 // OfPackage returns the nature of a package.
 func OfPackage(path string) Nature {
 	first, _, _ := text.Cut(path, "/")
 	switch {
-	case among(path, "cmp context embed expvar internal/abi internal/sync iter math math/bits math/cmplx runtime structs "+
+	case Among(path, claimed):
+	case Among(path, "cmp context embed expvar internal/abi internal/sync iter math math/bits math/cmplx runtime structs "+
 		"sync sync/atomic testing testing/synctest unique unsafe"):
 		return Modelled
-	case among(path, "log log/slog"):
+	case Among(path, "log log/slog"):
 		return Logger
-	case path != "encoding/gob" && among(first, "bufio bytes compress container encoding errors fmt hash io maps math path reflect regexp "+
+	case path != "encoding/gob" && Among(first, "bufio bytes compress container encoding errors fmt hash io maps math path reflect regexp "+
 		"slices sort strconv strings time unicode"),
-		among(path, "crypto/hmac crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 html net/netip net/url text/tabwriter"):
+		Among(path, "crypto/hmac crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 html net/netip net/url text/tabwriter"):
 		return Plain
-	case among(first, "archive crypto database debug embed encoding flag go html image index internal log mime net os plugin runtime simd "+
+	case Among(first, "archive crypto database debug embed encoding flag go html image index internal log mime net os plugin runtime simd "+
 		"syscall testing text uuid vendor weak"):
 		return Unknown
 	}
@@ -83,7 +103,7 @@ func OfType(path, name string) Nature {
 	case "io", "os", "reflect", "strings", "time":
 		modelled = "PipeReader PipeWriter File Type rtype Replacer Location Ticker Timer"
 	}
-	if among(name, modelled) {
+	if Among(name, modelled) {
 		return Modelled
 	}
 	return OfPackage(path)

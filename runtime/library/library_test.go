@@ -23,3 +23,18 @@ func TestNoStandardPackageIsWoven(t *testing.T) {
 		}
 	}
 }
+
+func TestFunctionsHaveTheNatureOfTheirPackage(t *testing.T) {
+	Claim("index/tree")
+	for name, want := range map[string]Nature{
+		"bytes.(*Buffer).Write-fm":               Plain,
+		"net/http.(*Client).Do-fm":               Unknown,
+		"go.uber.org/zap.(*Logger).Sync-fm":      Woven,
+		"index/tree.Set[net/http.Header].Add-fm": Woven,
+		"index/suffixarray.(*Index).Bytes-fm":    Unknown,
+	} {
+		if got := OfFunction(name); got != want {
+			t.Errorf("%s has nature %d, want %d", name, got, want)
+		}
+	}
+}

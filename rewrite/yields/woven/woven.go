@@ -84,6 +84,9 @@ func _heddleRanged(c *_heddleCursor) {
 //go:linkname _heddleDirective runtime.heddleDirective
 func _heddleDirective(test, directive interface{}) struct{}
 
+//go:linkname _heddleClaim runtime.heddleClaim
+func _heddleClaim(path interface{}) struct{}
+
 // _heddleLoad reads shared memory.
 func _heddleLoad[T interface{}](p *T) T {
 	_heddleRead(p)

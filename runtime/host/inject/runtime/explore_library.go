@@ -146,6 +146,14 @@ func heddleUnseen() {
 
 func exploreUnseen(site uintptr) { systemstack(func() { exploreS.Auditor().Unseen(site) }) }
 
+// heddleClaim notes that a package is woven, although its path is like those of the standard library.
+//
+//go:linkname heddleClaim
+func heddleClaim(path any) (_ struct{}) {
+	heddlelibrary.Claim(path.(string))
+	return
+}
+
 // heddleDice comes before a use of the system's random numbers.
 //
 //go:linkname heddleDice
@@ -229,8 +237,7 @@ func (c *exploreCode) learn(pc uintptr) {
 		bound := heddletext.HasSuffix(f.Function, "-fm")
 		c.nature, c.closure = heddlelibrary.Woven, bound || heddletext.Contains(f.Function, ".func")
 		if bound {
-			path, _, _ := heddletext.Cut(f.Function, ".")
-			c.nature = heddlelibrary.OfPackage(path)
+			c.nature = heddlelibrary.OfFunction(f.Function)
 		} else if heddleprocess.Code.InGoroot(f.File) {
 			path, _ := heddletext.CutLast(heddleprocess.Code.Show(f.File), '/')
 			c.nature = heddlelibrary.OfPackage(path)
