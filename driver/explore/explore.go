@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/scratch"
 	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/driver/weave"
 	"github.com/heddle/heddle/driver/woven"
@@ -192,11 +192,10 @@ func prepare(ctx context.Context, job *woven.Job, programs bool) (packages int, 
 	if _, ok := job.Args.Value("timeout"); !ok {
 		job.Args = job.Args.With("timeout", "0") // each execution has a limit of its own
 	}
-	dir, err := os.MkdirTemp("", "heddle-explore")
+	dir, cleanUp, err := scratch.Dir("", "explore")
 	if err != nil {
 		return 0, nil, err
 	}
-	cleanUp = func() { _ = os.RemoveAll(dir) }
 	if packages, err = addProgramTests(ctx, job, programs, dir); err != nil {
 		cleanUp()
 	}

@@ -165,7 +165,7 @@ func (x *Search) Idle(s *sched.Scheduler) {
 }
 
 func someoneCanPark(s *sched.Scheduler) bool {
-	for _, t := range s.Tasks {
+	for _, t := range s.Goroutines() {
 		if isWaiting(t) && t.Op.Kind == sched.Comm && !t.Op.Polls && len(t.Op.Cases) > 0 {
 			return true
 		}

@@ -110,7 +110,7 @@ func (tr *trace) begin(s *sched.Scheduler) {
 }
 
 func (tr *trace) barrier(s *sched.Scheduler) {
-	tr.base, tr.near, tr.links = len(tr.events), tr.near[:0], linksOf(tr.links[:0], s.Tasks)
+	tr.base, tr.near, tr.links = len(tr.events), tr.near[:0], linksOf(tr.links[:0], s.Goroutines())
 	for i := range tr.tasks {
 		tr.tasks[i].stuck = false
 	}
@@ -265,7 +265,7 @@ func isWaiting(t *sched.Task) bool { return !t.Parked() && !t.Away() && !t.Spinn
 // probe records the operations that are left. Those of timers that have been stopped are among them.
 func (tr *trace) probe(s *sched.Scheduler) {
 	tr.watchTimers(s)
-	for _, tasks := range [][]*sched.Task{s.Tasks, tr.near} {
+	for _, tasks := range [][]*sched.Task{s.Goroutines(), tr.near} {
 		for _, t := range tasks {
 			if k := t.Op.Kind; t.Timer || isWaiting(t) && k != sched.Await && k != sched.Poll && (k != sched.Fire || isNear(s, t)) {
 				tr.place(tr.describe(&sched.Move{Task: t}, probed))

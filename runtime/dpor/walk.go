@@ -82,14 +82,14 @@ func (f *follower) follow(s *sched.Scheduler, moves []sched.Move) int {
 // mayBeDisabled reports whether a step of a schedule can be missing in a test that is deterministic. A
 // schedule that needs one more round of a loop which is stuck shows nothing that another does not.
 func mayBeDisabled(s *sched.Scheduler, step *Step) bool {
-	for _, t := range s.Tasks {
+	for _, t := range s.Goroutines() {
 		if t.Name == step.Take.Task || t.Name == step.Take.Partner {
 			if k := t.Op.Kind; t.Spinning() || k == sched.Poll || k == sched.Sema || s.Doubts&(sched.Crowd|sched.Busy) != 0 {
 				return true
 			}
 		}
 	}
-	for _, t := range s.Tasks {
+	for _, t := range s.Goroutines() {
 		if t.Name == step.Take.Task {
 			return t.Op.Kind == sched.Fire && step.Role == Head
 		}

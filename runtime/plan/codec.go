@@ -9,6 +9,7 @@ type codec struct {
 	out     []byte
 	rest    string // the text after the current line
 	line    string // what is left of that
+	lineEnd string
 	number  int
 	err     error
 }
@@ -22,14 +23,19 @@ func newReader(s string) *codec {
 	if text.HasPrefix(s, "\uFEFF") {
 		s = s[len("\uFEFF"):]
 	}
-	c := &codec{reading: true, rest: s}
-	c.advance()
+	c := &codec{reading: true, rest: s, lineEnd: "\n"}
+	if !text.Contains(s, "\n") {
+		c.lineEnd = "\r"
+	}
+	if c.advance(); text.Contains(c.line, "\x00") {
+		c.fail("this is not text in UTF-8; save it so")
+	}
 	return c
 }
 
 func (c *codec) advance() {
 	for c.line = ""; c.rest != "" && (c.line == "" || c.line[0] == '#'); {
-		c.line, c.rest, _ = text.Cut(c.rest, "\n")
+		c.line, c.rest, _ = text.Cut(c.rest, c.lineEnd)
 		c.line = text.TrimSpace(c.line)
 		c.number++
 	}

@@ -42,6 +42,8 @@ type Site struct {
 	// In a job, Count is how many may be about as background workers, or 0 if they are known to leak. In a
 	// result it is how many there are, and Before how many there were when half the job was done.
 	Count, Before int
+	// Owned is set in a result if they all wait for work from package-level state, or that has started them once.
+	Owned bool
 }
 
 // A Result is what became of a job. Its schedule is that of the last execution.
@@ -64,6 +66,7 @@ type Result struct {
 	Expired     bool
 	Hurried     bool // in the last execution a pause of the test ended early
 	Repeated    bool // the last execution took the schedule of one that had passed
+	Disturbed   bool // goroutines or timers that earlier executions left have been stopped
 	Walk
 	Sites    []Site // the new ones
 	Spared   string // a site that is known to leak, and did not
@@ -127,6 +130,7 @@ func (r *Result) code(c *codec) {
 	c.flag("expired", &r.Expired)
 	c.flag("hurried", &r.Hurried)
 	c.flag("repeated", &r.Repeated)
+	c.flag("disturbed", &r.Disturbed)
 	r.Walk.code(c)
 	codeSites(c, &r.Sites)
 	words(c, "spared", &r.Spared)
@@ -152,6 +156,7 @@ func codeSites(c *codec, sites *[]Site) {
 		value(c, &s.Before)
 		last(c, &s.Name)
 		c.close()
+		c.flag("owned", &s.Owned)
 	})
 }
 

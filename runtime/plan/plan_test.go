@@ -16,6 +16,7 @@ func sample() Schedule {
 	return Schedule{
 		Target: Target{Package: "example.com/m", Test: "TestÄ", Built: []string{"-tags=a b"}, Run: "TestÄ/ 100% ", Stall: 5, Paced: true, Call: 1, After: []string{"TestA", "TestB"}},
 		Shows:  record.Leak, Leak: "m.F:3", Seed: 1 << 63, Date: -1, Shape: 1<<32 - 1,
+		Past: Samples{Seed: 3, First: 2, Stride: 4, Count: 9, Strategy: "pct"},
 		Runs: []sched.Run{
 			{Key: sched.Key{Task: 7}, Until: 2, Lights: sched.AllLights},
 			{Key: sched.Key{Task: 9, Case: sched.Default, Partner: 7, PartnerCase: 1}, Until: 1},
@@ -29,6 +30,7 @@ func TestScheduleReadsAsPeopleSaveIt(t *testing.T) {
 	for name, file := range map[string]string{
 		"clean":    clean,
 		"CRLF":     "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":       strings.ReplaceAll(clean, "\n", "\r"),
 		"blanks":   strings.ReplaceAll(clean, "\n", " \n\n\t"),
 		"comments": "# why\n" + strings.ReplaceAll(clean, "run", "RUN ") + "# the end",
 	} {
@@ -43,6 +45,7 @@ func TestDamagedSchedulesNameTheCause(t *testing.T) {
 	clean := s.String()
 	for file, want := range map[string]string{
 		"":                                      "no schedule file",
+		"\xff\xfeh\x00e\x00":                    "not text in UTF-8",
 		"heddle-schedule 2\n":                   "has format 2",
 		strings.TrimSuffix(clean, "end\n"):      "cut short",
 		strings.Replace(clean, "7 2", "x 2", 1): `want a number, not "x"`,
@@ -60,7 +63,7 @@ func TestJobsAndResultsSurviveTheirFiles(t *testing.T) {
 		Rank: 2, Path: []dpor.Step{{Check: 3, Take: sched.Key{Task: 1}, Role: dpor.Head, Rivals: [2]sched.Name{5}}},
 		Branches: []dpor.Branch{{Moves: []sched.Key{{Task: 3, Case: 1}}, Trial: true}, {Keep: 1, Skip: 9, Weight: 4}},
 	})}
-	job := Job{Schedule: sample(), Method: Reducing, Count: 4, Walk: walk, Vigilant: true, Sites: []Site{{Name: "m.F:3", Count: 2}}}
+	job := Job{Schedule: sample(), Method: Reducing, Count: 4, Walk: walk, Vigilant: true, Sites: []Site{{Name: "m.F:3", Count: 2, Owned: true}}}
 	if got, err := ParseJob(job.String()); err != nil || !reflect.DeepEqual(*got, job) {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -32,13 +32,21 @@ type Target struct {
 type Schedule struct {
 	Target
 	Shows record.Kind
-	Spec  string // for a violation
-	Leak  string // for a leak, the go statement
-	Warm  bool   // the test runs once before, to fill its caches
-	Seed  uint64 // of random numbers and the order of maps
-	Date  int64  // of the clock at the start, in nanoseconds since 1970
+	Spec  string  // for a violation
+	Leak  string  // for a leak, the go statement
+	Warm  bool    // the test runs once before, to fill its caches
+	Past  Samples // or else these do
+	Seed  uint64  // of random numbers and the order of maps
+	Date  int64   // of the clock at the start, in nanoseconds since 1970
 	Shape uint32
 	Runs  []sched.Run
+}
+
+// Samples name some executions of a search by their numbers.
+type Samples struct {
+	Seed                 uint64
+	First, Stride, Count int
+	Strategy             string // a sampler, or "" for all in turn
 }
 
 func (s *Schedule) code(c *codec) {
@@ -69,6 +77,14 @@ func (s *Schedule) code(c *codec) {
 	words(c, "spec", &s.Spec)
 	words(c, "leak", &s.Leak)
 	c.flag("warm", &s.Warm)
+	if past := &s.Past; c.open("past", past.Count != 0) {
+		value(c, &past.Count)
+		value(c, &past.First)
+		value(c, &past.Stride)
+		value(c, &past.Seed)
+		c.close()
+		words(c, "sampler", &past.Strategy)
+	}
 	number(c, "seed", &s.Seed)
 	number(c, "date", &s.Date)
 	number(c, "shape", &s.Shape)

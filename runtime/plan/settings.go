@@ -203,19 +203,6 @@ func unit(name string) float64 {
 	return -1
 }
 
-// Duration formats nanoseconds for people, with about three digits.
-func Duration(ns int64) string {
-	scale, name := sched.Second, "s"
-	if ns < sched.Second {
-		scale, name = sched.Millisecond, "ms"
-	}
-	tenths := (ns*10 + scale/2) / scale
-	if tenths >= 1000 || tenths%10 == 0 {
-		return text.FormatInt((tenths+5)/10) + name
-	}
-	return text.FormatInt(tenths/10) + "." + text.FormatInt(tenths%10) + name
-}
-
 // InShard reports whether a test is the work of the settings' shard.
 func InShard(pkg, test string, s Settings) bool {
 	return int(hash(pkg+" "+test)%uint64(s.Shards)) == s.Shard

@@ -3,26 +3,7 @@ package plan
 import (
 	"github.com/heddle/heddle/runtime/dpor"
 	"github.com/heddle/heddle/runtime/sched"
-	"github.com/heddle/heddle/runtime/text"
 )
-
-// Pending ends what a shard says of its part of a proof. Anything after it narrows the proof.
-const Pending = "; verified if the other shards say the same"
-
-// NextCall joins the verdicts of a test in two calls of m.Run.
-const NextCall = "; in TestMain's next call of m.Run, "
-
-// Count returns "1 thing" or "2,000 things".
-func Count(n int, noun string) string {
-	digits := text.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if n == 1 {
-		return "1 " + noun
-	}
-	return digits + " " + noun + "s"
-}
 
 // A Walk is what a job and its result have of an exhaustive search.
 type Walk struct {

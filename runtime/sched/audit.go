@@ -4,17 +4,6 @@ import "unsafe"
 
 // This file has what exhaustive search needs to know beyond the steps.
 
-// More doubts.
-const (
-	Withheld  Doubts = 1 << 12 // a timer could have fired early, if fewer had done so
-	MapOrder  Doubts = 1 << 13 // the test has ranged over a map; this only narrows a proof
-	Underflow Doubts = 1 << 14 // a sync.WaitGroup can drop below zero
-	Unseen    Doubts = 1 << 15 // code has run whose use of memory is not known
-
-	// Caveats are the doubts that only narrow a proof.
-	Caveats = Alone | MapOrder
-)
-
 // A Use is a stretch of memory that code without yield points may read or write.
 type Use struct {
 	Object unsafe.Pointer
@@ -45,6 +34,3 @@ func (s *Scheduler) Audited() bool { return s.observer != nil }
 
 // Auditor returns that of an execution which is audited.
 func (s *Scheduler) Auditor() Auditor { return s.observer.(Auditor) }
-
-// Armed returns the timers that are set.
-func (s *Scheduler) Armed() []*Task { return s.timers }

@@ -1,7 +1,5 @@
 package sched
 
-import "unsafe"
-
 // Durations, in nanoseconds.
 const (
 	Millisecond = int64(1e6)
@@ -28,8 +26,6 @@ const (
 	crowdLatency = 25_000
 )
 
-const unknown = -1
-
 // A Clock keeps virtual time, in nanoseconds of the monotonic clock.
 type Clock struct {
 	Now int64
@@ -53,66 +49,6 @@ func (c *Clock) Read() int64 {
 	return c.Now
 }
 
-// due returns when the first timer is due, or 0.
-func (s *Scheduler) due() int64 {
-	if s.earliest == unknown {
-		s.findEarliest()
-	}
-	return s.earliest
-}
-
-func (s *Scheduler) findEarliest() {
-	s.earliest = 0
-	if t := s.alarms.first(); t != nil {
-		s.earliest = t.When
-	}
-	for _, t := range s.tickers {
-		if t.Op.Object != nil {
-			s.review(t)
-		}
-		if !t.dormant && (s.earliest == 0 || t.When < s.earliest) {
-			s.earliest = t.When
-		}
-	}
-}
-
-// Ticks reports whether a channel is that of a running ticker.
-func (s *Scheduler) Ticks(channel unsafe.Pointer) bool {
-	for _, t := range s.tickers {
-		if t.Op.Object == channel {
-			return true
-		}
-	}
-	return false
-}
-
-// review keeps a ticker from firing while its ticks would be dropped.
-func (s *Scheduler) review(t *Task) {
-	full := s.World.State(Comm, t.Op.Object)&CanGive == 0
-	if t.dormant && !full && t.When <= s.Now {
-		t.When += ((s.Now-t.When)/t.Period + 1) * t.Period
-	}
-	t.dormant = full
-}
-
-// nextEvent returns the earlier of a time and the first deadline of a socket. All use 0 for none.
-func (s *Scheduler) nextEvent(next int64) int64 {
-	for _, t := range s.Tasks {
-		if t.When != 0 && t.Op.Kind == Poll && (next == 0 || t.When < next) {
-			next = t.When
-		}
-	}
-	return next
-}
-
-// nextOnce returns when the first timer or deadline that is no ticker is due, or never.
-func (s *Scheduler) nextOnce() int64 {
-	if t := s.alarms.first(); t != nil {
-		return s.nextEvent(t.When)
-	}
-	return s.nextEvent(never)
-}
-
 func (s *Scheduler) mayFire(t *Task) bool {
 	if t.When <= s.Now {
 		return !t.dormant
@@ -126,7 +62,7 @@ func (s *Scheduler) withholds() bool {
 		return false
 	}
 	gap := s.due() - s.Now
-	return gap > 0 && gap <= s.Stall-s.stalled && !s.hasBubble()
+	return gap > 0 && gap <= s.Stall-s.stalled && s.bubbled == 0
 }
 
 // shortestPause is the sleep below which no test can expect other goroutines to get anything done.

@@ -112,11 +112,11 @@ func (s *Scheduler) idle() bool {
 		s.Doubts |= Withheld
 	}
 	s.jumps, s.jumped = s.jumps+s.early+1, s.jumped+s.stalled
-	if s.stalled, s.early = 0, 0; !s.hasBubble() {
+	if s.stalled, s.early = 0, 0; s.bubbled == 0 {
 		if s.jumps > s.patience() && s.testMovedAt < s.jumps/2 {
 			next = max(next, min(s.Now+s.jumped/100, s.nextOnce())) // fast tickers start to drop ticks
 		}
-		next += min(latency+crowdLatency*int64(len(s.Tasks)/manyTasks), s.Stall)
+		next += min(latency+crowdLatency*int64(s.goroutines.size()/manyTasks), s.Stall)
 		gap = next - s.Now
 	}
 	s.jumped, s.silence, s.Now = s.jumped+gap, s.silence+gap, next
@@ -127,7 +127,10 @@ func (s *Scheduler) idle() bool {
 // offerParking lets tasks that wait on channels join the real queues, as they would have long before
 // time passes. From then on they are served in order, and a select takes the first case that comes.
 func (s *Scheduler) offerParking() bool {
-	for _, t := range s.Tasks {
+	if s.crowded { // they have done so already
+		return false
+	}
+	for _, t := range s.goroutines.all() {
 		if t.status == pending && t.Op.Kind == Comm && !t.Op.Polls && !t.spin.stuck && len(t.Op.Cases) > 0 {
 			s.offer(t, Park)
 		}
@@ -138,7 +141,7 @@ func (s *Scheduler) offerParking() bool {
 // wakeRested ends the waits of package synctest.
 func (s *Scheduler) wakeRested() bool {
 	for _, kind := range []Kind{Rest, Join} {
-		for _, t := range s.Tasks {
+		for _, t := range s.outsiders {
 			if t.status != pending || t.Op.Kind != kind {
 				continue
 			}
@@ -156,7 +159,7 @@ func (s *Scheduler) wakeRested() bool {
 // waitOutside reports whether enough real time has passed for the clock to jump by gap.
 func (s *Scheduler) waitOutside(gap int64) bool {
 	working, listening := s.Foreign || s.Paced && !s.Ended, s.Listening
-	for _, t := range s.Tasks {
+	for _, t := range s.outsiders {
 		working = working || t.status == away && (!t.Resident || t.Steps > 0)
 		listening = listening || t.Op.Kind == Poll && s.Doubts&Outside != 0
 	}
@@ -212,19 +215,10 @@ func (s *Scheduler) isEndless() bool {
 	}
 	if s.jumps < s.patience() {
 		return false
-	} else if s.hasBubble() {
+	} else if s.bubbled > 0 {
 		return s.jumps >= maxBubbleJumps
 	}
 	return s.jumped >= testTimeout || s.jumps >= s.patience()+moreJumps
-}
-
-func (s *Scheduler) hasBubble() bool {
-	for _, t := range s.Tasks {
-		if t.Bubble != nil {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *Scheduler) hastily(limit int) int {
@@ -246,7 +240,7 @@ func (s *Scheduler) judge() {
 	if s.jumps >= s.patience() && s.testMovedAt > s.jumps/2 {
 		s.Verdict = Livelock
 	}
-	for _, t := range s.Tasks {
+	for _, t := range s.goroutines.all() {
 		if t.spin.stuck && !t.Resident {
 			s.Verdict = Livelock
 		}

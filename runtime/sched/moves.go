@@ -9,8 +9,20 @@ const mayWait uint64 = 1<<Lock | 1<<Once | 1<<Wait | 1<<Sema | 1<<RLock | 1<<WLo
 // listAll sets s.moves to the moves that are enabled, in the order of the tasks.
 func (s *Scheduler) listAll() {
 	due := s.due()
-	if s.listTasks(s.Tasks, due); due != 0 {
-		s.listTimers(s.timers, due)
+	if s.listTasks(s.goroutines.all(), due); due == 0 || due-s.Now > s.Stall {
+		return
+	}
+	if s.armed.size() <= manyTasks {
+		for _, t := range s.armed.all() {
+			s.listTimer(t, due)
+		}
+		return
+	}
+	s.Doubts |= TooLong
+	for _, t := range s.firstTimers() {
+		if t != nil && t.Timer {
+			s.listTimer(t, due)
+		}
 	}
 }
 
@@ -52,9 +64,7 @@ func (s *Scheduler) listTasks(tasks []*Task, due int64) {
 		case Comm:
 			s.listCases(t)
 		case Fire:
-			if t.When == due && s.mayFire(t) {
-				s.offer(t, 0)
-			}
+			s.listTimer(t, due)
 		}
 	}
 	if len(s.matcher.senders) > 0 && len(s.matcher.receivers) > 0 {
@@ -62,14 +72,9 @@ func (s *Scheduler) listTasks(tasks []*Task, due int64) {
 	}
 }
 
-func (s *Scheduler) listTimers(timers []*Task, due int64) {
-	if due-s.Now > s.Stall {
-		return
-	}
-	for _, t := range timers {
-		if t.When == due && s.mayFire(t) {
-			s.offer(t, 0)
-		}
+func (s *Scheduler) listTimer(t *Task, due int64) {
+	if t.When == due && s.mayFire(t) {
+		s.offer(t, 0)
 	}
 }
 

@@ -51,6 +51,9 @@ func (k Kind) Light() bool { return k <= Now }
 // OfSync reports whether operations of this kind are those of locks, sync.Once and sync.WaitGroup.
 func (k Kind) OfSync() bool { return Lock <= k && k <= Wait }
 
+// isOutsider reports whether operations of this kind wait for something that is no step.
+func (k Kind) isOutsider() bool { return Poll <= k && k <= Join }
+
 func (k Kind) String() string {
 	return [...]string{
 		"read", "write", "read", "write", "read the clock", "run", "yield", "load", "length", "store", "signal", "wait for a signal", "signalled",
@@ -70,6 +73,29 @@ type Op struct {
 	Delta  int     // for Add; the ticket of Signalled; for TryLock and Unlock, 1 if the object is a sync.RWMutex
 	Site   uintptr // the return address in the code that asked for it
 	Cases  []Case  // for Comm
+}
+
+// lockKind tells, for operations that both sorts of mutex have, which sort the object is.
+func (op *Op) lockKind() Kind {
+	if op.Delta != 0 || op.Kind == TryRLock {
+		return WLock
+	}
+	return Lock
+}
+
+// Sort returns the kind by which [World.State] knows the operation's object.
+func (op *Op) Sort() Kind {
+	switch op.Kind {
+	case TryLock, TryRLock, Unlock:
+		return op.lockKind()
+	case RUnlock, WAcquire:
+		return WLock
+	case OnceDone:
+		return Once
+	case Close, Fire, Rearm, Length:
+		return Comm
+	}
+	return op.Kind
 }
 
 // A Case is one case of a select, or a lone send or receive.
@@ -153,22 +179,3 @@ func (m *Move) Key() Key {
 
 // Has reports whether t takes part in the move.
 func (m *Move) Has(t *Task) bool { return m.Task == t || m.Partner == t && t != nil }
-
-// Mix scrambles x. It is the output function of SplitMix64.
-func Mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// A Rand is the state of a stream of random numbers. Any value is a good seed.
-type Rand uint64
-
-// Next returns the next number.
-func (r *Rand) Next() uint64 {
-	*r += 0x9e3779b97f4a7c15
-	return Mix(uint64(*r))
-}
-
-// Below returns a number from 0 to n-1.
-func (r *Rand) Below(n int) int { return int(r.Next() >> 32 * uint64(n) >> 32) }

@@ -7,15 +7,15 @@ import (
 	"unsafe"
 )
 
-// The first alarm is always the one that a stable sort by time would put first.
-func TestAlarmsKeepTheirOrder(t *testing.T) {
-	var a alarms
+// The first is always the one that a stable sort by rank would put first.
+func TestQueueKeepsItsOrder(t *testing.T) {
+	var a queue
 	var set []*Task
 	dice := Rand(1)
 	for range 20_000 {
 		if len(set) == 0 || dice.Below(100) >= len(set) {
 			task := &Task{When: 1 + int64(dice.Below(30))}
-			a.add(task)
+			a.add(task, task.When)
 			set = append(set, task)
 		} else {
 			i := dice.Below(len(set))
@@ -28,7 +28,7 @@ func TestAlarmsKeepTheirOrder(t *testing.T) {
 			want = slices.MinFunc(set, func(a, b *Task) int { return cmp.Compare(a.When, b.When) })
 		}
 		if a.first() != want {
-			t.Fatalf("of %d alarms, the first is %+v, want %+v", len(set), a.first(), want)
+			t.Fatalf("of %d tasks, the first is %+v, want %+v", len(set), a.first(), want)
 		}
 	}
 }

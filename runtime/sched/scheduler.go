@@ -44,29 +44,11 @@ type Witness interface {
 	Saw(s *Scheduler, m *Move)
 }
 
-// Doubts are reasons why an execution may have depended on more than its steps show.
-type Doubts uint16
-
-// The doubts.
-const (
-	Outside    Doubts = 1 << iota // system calls, cgo, finalizers or signals
-	HiddenLock                    // a task waited for a lock inside the standard library
-	HiddenLoop                    // a loop that seemed stuck ended by itself
-	Crowd                         // too many partners on one channel to offer them all
-	Random                        // the test has drawn random numbers
-	Lingering                     // a goroutine was still running long after the test
-	Busy                          // time passed while tasks ran, with timers pending
-	LooseRace                     // a data race on an access whose exact moment is unknown
-	TooLong                       // more steps or tasks than the search can analyse
-	Alone                         // the test is parallel, and no other ran beside it; this only narrows a proof
-)
-
 // A Scheduler runs the tasks of one process.
 type Scheduler struct {
 	World   World
 	Witness Witness
-	Tasks   []*Task // the goroutines that have not ended
-	Current *Task   // the task that took the last step
+	Current *Task // the task that took the last step
 	Clock
 
 	// Lease is how many light operations Current may carry out before the strategy is asked again.
@@ -80,20 +62,21 @@ type Scheduler struct {
 
 	Execution
 
-	Epoch    uint32 // counts executions
-	harness  *Task
-	timers   []*Task
-	tickers  []*Task // those of them that have a period
-	alarms   alarms
-	stage    []*Task
-	earliest int64 // when the first timer is due, 0 if there is none, or unknown
-	fallback InOrder
-	moves    []Move
-	matcher  matcher
-	second   *Task // the second half of an exchange
-	watching []*Task
-	watched  uint64 // has the marks of all that they watch
-	store    store
+	Epoch      uint32 // counts executions
+	harness    *Task
+	goroutines roster
+	outsiders  []*Task // those of them that are away, or wait for something that is no step
+	bubbled    int     // how many are in a Bubble
+	fallback   InOrder
+	moves      []Move
+	matcher    matcher
+	second     *Task // the second half of an exchange
+	watching   []*Task
+	watched    uint64 // has the marks of all that they watch
+	refused    bool   // one of them may have tried a lock in vain
+	store      store
+	timers
+	crowd
 
 	spare, retired []*Task
 }
@@ -139,7 +122,6 @@ type Execution struct {
 	shelter  int            // light operations that Current may carry out besides its Lease
 	added    unsafe.Pointer // the sync.WaitGroup of its last step
 	idleness
-	crowd
 }
 
 // Begin starts an execution. The next task that the harness spawns is its main one.
@@ -147,13 +129,13 @@ func (s *Scheduler) Begin(harness *Task, strategy Strategy, seed uint64, limit i
 	s.Epoch++
 	s.Execution = Execution{Running: true, Seed: seed, Limit: limit, Runs: s.Runs[:0], strategy: strategy}
 	s.observer, _ = strategy.(Observer)
-	s.lots, s.castAt = Rand(seed), manySteps
-	s.trimStage(0)
+	s.disperse()
+	s.castAt = manySteps
 	s.harness, s.Lease, s.stalled, s.early = harness, 0, 0, 0
 	s.spare, s.retired = append(s.spare, s.retired...), s.retired[:0]
 	s.forgetLoops()
 	s.enrol(harness)
-	for _, tasks := range [][]*Task{s.Tasks, s.timers} {
+	for _, tasks := range [][]*Task{s.goroutines.all(), s.armed.all()} {
 		for _, t := range tasks {
 			if t.Resident = true; t != harness {
 				s.enrol(t)
@@ -163,9 +145,15 @@ func (s *Scheduler) Begin(harness *Task, strategy Strategy, seed uint64, limit i
 	strategy.Begin(s)
 }
 
+// Goroutines returns those that have not ended, in the order of their creation.
+func (s *Scheduler) Goroutines() []*Task { return s.goroutines.all() }
+
+// Outsiders returns the goroutines that are away, or wait for a file or for the rest of their Bubble.
+func (s *Scheduler) Outsiders() []*Task { return s.outsiders }
+
 // Survivors returns the goroutines of the finished execution that have not ended.
 func (s *Scheduler) Survivors() (tasks []*Task) {
-	for _, t := range s.Tasks {
+	for _, t := range s.goroutines.all() {
 		if !t.Resident {
 			tasks = append(tasks, t)
 		}
@@ -175,19 +163,11 @@ func (s *Scheduler) Survivors() (tasks []*Task) {
 
 // Abandon takes a survivor out of all later executions.
 func (s *Scheduler) Abandon(t *Task) {
+	s.disperse()
 	s.dismiss(t)
 	s.alarms.remove(t)
-	s.earliest = unknown
+	s.outsiders, s.earliest, s.castAt = without(s.outsiders, t), unknown, 0
 	s.own--
-}
-
-// Tidy ends the timers of the finished execution, unless one of its goroutines may still need them.
-func (s *Scheduler) Tidy() {
-	for i := len(s.timers) - 1; i >= 0 && s.own == 0; i-- {
-		if t := s.timers[i]; !t.Resident {
-			s.SetTimer(t, 0)
-		}
-	}
 }
 
 // Choiceless reports whether the execution is the only one that the test has. With goroutines, random
@@ -258,7 +238,9 @@ func (s *Scheduler) glide(t *Task) {
 func (s *Scheduler) Stop(t *Task) {
 	s.settleStore()
 	if t.Op.Kind == Fire {
-		s.alarms.add(t)
+		s.alarms.add(t, t.When)
+	} else if t.Op.Kind.isOutsider() {
+		s.outsiders = append(s.outsiders, t)
 	}
 	if t.Op.Kind == Fire || t.Op.Kind == Poll {
 		s.earliest, s.shared = unknown, true
@@ -315,10 +297,12 @@ func (s *Scheduler) Next() *Task {
 }
 
 func (s *Scheduler) finish() *Task {
-	s.Running, s.crowded, s.observer, s.Current = false, false, nil, s.harness
+	s.Running, s.observer, s.Current = false, nil, s.harness
 	s.closeRun()
 	s.forgetLoops()
 	s.harness.Op.Kind = Resume
+	s.disperse()
+	s.castAt = 0
 	return s.harness
 }
 
@@ -366,6 +350,9 @@ func (s *Scheduler) take(m *Move) {
 	if s.Steps++; s.crowded {
 		s.stageMove(m)
 	}
+	if t.Op.Kind.isOutsider() {
+		s.outsiders = without(s.outsiders, t)
+	}
 	t.Case, s.Current = m.Case, t
 	if m.Partner != nil {
 		m.Partner.Case = m.PartnerCase
@@ -384,8 +371,16 @@ func (s *Scheduler) perform(t *Task) {
 		s.flow(op.Kind)
 	}
 	switch op.Kind {
-	case Write, LooseWrite, Notify, Enlist, Close, Add, OnceDone, Arm, Rearm, Poll, Now, Rest, Join:
+	case Write, LooseWrite, Notify, Enlist, Close, Add, Arm, Rearm, Poll, Now, Rest, Join:
 		s.effect(t, op.Object, op.Size)
+	case Once:
+		if t.once == nil && s.World.State(OnceDone, op.Object) == 0 {
+			t.once = op.Object
+		}
+	case OnceDone:
+		if s.effect(t, op.Object, 0); t.once == op.Object {
+			t.once = nil
+		}
 	case Store:
 		s.beginStore(t)
 	case Lock, RLock, WLock:
@@ -394,19 +389,18 @@ func (s *Scheduler) perform(t *Task) {
 		if state := s.World.State(op.lockKind(), op.Object); state&CanTake != 0 || op.Kind == TryRLock && state != 0 {
 			t.held, t.spin.refused = t.held+1, false
 		} else {
-			t.spin.refused = true
+			t.spin.refused, s.refused = true, true
 		}
 	case Unlock, RUnlock:
-		t.held--
-		s.released(t)
+		if t.held--; s.refused {
+			s.released(t)
+		}
 	case Comm:
 		if t.Case >= 0 {
 			if c := &op.Cases[t.Case]; c.Send || s.World.State(Close, c.Chan) == 0 {
 				s.effect(t, c.Chan, 0)
 			}
-			if op.Cases[t.Case].Ticks {
-				s.earliest = unknown
-			}
+			s.receives(op.Cases[t.Case].Chan)
 		}
 	case Fire:
 		s.Hurried = s.Hurried || t.patient && t.When > s.Now
@@ -417,27 +411,4 @@ func (s *Scheduler) perform(t *Task) {
 		s.alarms.remove(t)
 		t.When, t.patient, s.earliest = 0, false, unknown
 	}
-}
-
-// lockKind tells, for operations that both sorts of mutex have, which sort the object is.
-func (op *Op) lockKind() Kind {
-	if op.Delta != 0 || op.Kind == TryRLock {
-		return WLock
-	}
-	return Lock
-}
-
-// Sort returns the kind by which [World.State] knows the operation's object.
-func (op *Op) Sort() Kind {
-	switch op.Kind {
-	case TryLock, TryRLock, Unlock:
-		return op.lockKind()
-	case RUnlock, WAcquire:
-		return WLock
-	case OnceDone:
-		return Once
-	case Close, Fire, Rearm, Length:
-		return Comm
-	}
-	return op.Kind
 }

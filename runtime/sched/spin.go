@@ -90,7 +90,11 @@ func (s *Scheduler) watch(sp *spin, w span) {
 
 // isAwaited reports whether a task is ready for an exchange with the case.
 func (s *Scheduler) isAwaited(c *Case) bool {
-	for _, t := range s.Tasks {
+	tasks := s.stage
+	if !s.crowded {
+		tasks = s.goroutines.all()
+	}
+	for _, t := range tasks {
 		if t.Op.Kind == Comm && t.status == pending && !t.Op.Polls {
 			for i := range t.Op.Cases {
 				if other := &t.Op.Cases[i]; other.Chan == c.Chan && other.Send != c.Send {
@@ -179,7 +183,8 @@ func (s *Scheduler) disturb(by *Task, object unsafe.Pointer, size uintptr) {
 	for _, t := range s.watching {
 		sp := &t.spin
 		if t != by && sp.watches(object, size) {
-			sp.rounds, sp.stuck, sp.excused = 0, false, 0
+			sp.rounds, sp.excused = 0, 0
+			s.unstick(t)
 		}
 		if sp.listed = sp.rounds > 0; sp.listed {
 			kept, marks = append(kept, t), marks|sp.marks
@@ -193,8 +198,16 @@ func (s *Scheduler) disturb(by *Task, object unsafe.Pointer, size uintptr) {
 func (s *Scheduler) released(t *Task) {
 	for _, other := range s.watching {
 		if sp := &other.spin; other != t && sp.refused && sp.watches(t.Op.Object, 0) {
-			sp.rounds, sp.stuck, sp.excused, sp.refused = 0, false, 0, false
+			sp.rounds, sp.excused, sp.refused = 0, 0, false
+			s.unstick(other)
 		}
+	}
+}
+
+func (s *Scheduler) unstick(t *Task) {
+	if t.spin.stuck {
+		t.spin.stuck = false
+		s.welcome(t)
 	}
 }
 
@@ -215,7 +228,8 @@ func (s *Scheduler) excuseLoops(gap int64) bool {
 	}
 	for _, t := range s.watching {
 		if sp := &t.spin; sp.stuck {
-			sp.stuck, sp.rounds, sp.excused, s.Grace = false, 1, shortGrace, true
+			sp.rounds, sp.excused, s.Grace = 1, shortGrace, true
+			s.unstick(t)
 			if gap == never || gap >= Second && s.jumps == 0 {
 				sp.excused = longGrace
 			}
@@ -227,6 +241,7 @@ func (s *Scheduler) excuseLoops(gap int64) bool {
 
 func (s *Scheduler) forgetLoops() {
 	for _, t := range s.watching {
+		s.unstick(t)
 		t.spin = spin{watched: t.spin.watched[:0]}
 	}
 	s.watching, s.watched = s.watching[:0], 0

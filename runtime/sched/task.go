@@ -7,11 +7,12 @@ type Task struct {
 	status   status
 	Op       Op
 	Name     Name
-	Index    int     // dense within one execution, in the order of creation
-	Steps    int32   // operations other than light ones, in this execution
-	Priority uint32  // for the strategy; 0 at first
-	Case     int32   // what the last move chose: a position in Op.Cases, Default, Park or Announce
-	Born     uintptr // the site that made it
+	Index    int            // dense within one execution, in the order of creation
+	Steps    int32          // operations other than light ones, in this execution
+	Priority uint32         // for the strategy; 0 at first
+	Case     int32          // what the last move chose: a position in Op.Cases, Default, Park or Announce
+	Born     uintptr        // the site that made it
+	BornIn   unsafe.Pointer // the sync.Once whose function made it, or nil
 	Timer    bool
 	Test     bool // it runs a test or a subtest
 	Resident bool // it is older than this execution
@@ -26,14 +27,16 @@ type Task struct {
 	Internal    bool           // its latest channel operation is the Go runtime's own
 	Interrupted bool           // the Go runtime has preempted it, which leaves registers on its stack
 
-	mayPark  bool   // at a select: it would wait, as one side of an exchange must
-	staged   bool   // in Scheduler.stage
+	mayPark  bool // at a select: it would wait, as one side of an exchange must
+	place    place
+	at       int    // in its roster
 	patient  bool   // its sleep, or the timer, is a pause of the test
-	alarm    int    // one more than its position in Scheduler.alarms
+	queued   int    // one more than its position in a queue
 	dormant  bool   // a ticker whose last tick has not been received
 	epoch    uint32 // the execution in which Index is valid
 	children uint32
 	held     int
+	once     unsafe.Pointer // the outermost sync.Once whose function it is in
 	random   Rand
 	drawnAt  int32
 	spin     spin
@@ -86,7 +89,7 @@ func (s *Scheduler) Spawn(parent *Task, host unsafe.Pointer, born uintptr, timer
 	if parent != nil {
 		parent.children++
 		t.Name = Name(Mix(uint64(parent.Name)<<32|uint64(parent.children))) | 1
-		t.Bubble = parent.Bubble
+		t.Bubble, t.BornIn = parent.Bubble, parent.once
 		s.effect(parent, nil, 0)
 	}
 	t.Resident = !s.Running || timer && parent.Resident && parent != s.harness
@@ -100,9 +103,12 @@ func (s *Scheduler) Spawn(parent *Task, host unsafe.Pointer, born uintptr, timer
 }
 
 func (s *Scheduler) admit(t *Task) {
-	s.Tasks = append(s.Tasks, t)
+	s.goroutines.add(t)
 	s.welcome(t)
 	if t.Bubble != nil {
+		if s.bubbled++; t.Bubble.Main == nil {
+			t.Bubble.Main = t
+		}
 		t.Bubble.Alive++
 	}
 	if s.Running && s.Main == nil {
@@ -119,12 +125,9 @@ func (s *Scheduler) admit(t *Task) {
 // Exit ends a task.
 func (s *Scheduler) Exit(t *Task) {
 	s.settleStore()
-	t.Host, t.Op.Object, t.spin.object = nil, nil, nil // the monitors wait for objects to die
+	t.Host, t.BornIn, t.Op.Object, t.spin.object = nil, nil, nil, nil // the monitors wait for objects to die
 	clear(t.spin.watched)
 	s.dismiss(t)
-	if t.Bubble != nil {
-		t.Bubble.Alive--
-	}
 	if !t.Resident {
 		if s.own--; t.Test {
 			s.spawned--
@@ -135,6 +138,16 @@ func (s *Scheduler) Exit(t *Task) {
 	}
 	if t == s.Main {
 		s.End()
+	}
+}
+
+// dismiss takes a goroutine out of the schedule.
+func (s *Scheduler) dismiss(t *Task) {
+	t.status = gone
+	s.goroutines.remove(t)
+	if s.leaveStage(t); t.Bubble != nil {
+		s.bubbled--
+		t.Bubble.Alive--
 	}
 }
 
@@ -154,7 +167,8 @@ func (s *Scheduler) Park(t *Task) {
 
 // Leave notes that the running task stays in a system call, and that the others go on without it.
 func (s *Scheduler) Leave(t *Task) {
-	t.status = away
+	t.status, s.outsiders = away, append(s.outsiders, t)
+	s.leaveStage(t)
 	s.Doubts |= Outside
 }
 
@@ -166,6 +180,9 @@ func (s *Scheduler) Wake(t, by *Task) {
 	if by == nil {
 		s.Doubts |= Outside
 		s.Heard()
+	}
+	if t.status == away {
+		s.outsiders = without(s.outsiders, t)
 	}
 	t.status, s.shared = pending, true
 	s.welcome(t)
@@ -183,26 +200,6 @@ func (s *Scheduler) woke(t, by *Task) {
 	}
 }
 
-// SetTimer makes a timer fire at a time, or never if that is 0.
-func (s *Scheduler) SetTimer(t *Task, when int64) {
-	if t.status == gone && when != 0 {
-		if t.epoch != s.Epoch {
-			s.enrol(t)
-		}
-		if t.status, s.timers = pending, append(s.timers, t); t.Period != 0 {
-			s.tickers = append(s.tickers, t)
-		}
-	} else if t.status != gone && when == 0 {
-		if t.status, s.timers = gone, without(s.timers, t); t.Period != 0 {
-			s.tickers = without(s.tickers, t)
-		}
-	}
-	t.When, t.dormant, t.patient, s.earliest = when, false, false, unknown
-	if s.alarms.remove(t); t.Period == 0 && when != 0 {
-		s.alarms.add(t)
-	}
-}
-
 // enrol gives a task from before this execution its name and index.
 func (s *Scheduler) enrol(t *Task) {
 	t.Index, t.Name = s.Made, Name(Mix(uint64(s.Made)+1))|1
@@ -217,14 +214,4 @@ func (s *Scheduler) Random(t *Task) uint64 {
 		t.drawnAt, t.random = t.Steps, Rand(Mix(s.Seed^uint64(t.Name)<<32^uint64(t.Steps)))
 	}
 	return t.random.Next()
-}
-
-func without(tasks []*Task, t *Task) []*Task {
-	for i := len(tasks) - 1; i >= 0; i-- {
-		if tasks[i] == t {
-			copy(tasks[i:], tasks[i+1:])
-			return tasks[:len(tasks)-1]
-		}
-	}
-	return tasks
 }

@@ -15,6 +15,7 @@ type circumstances struct {
 	together    bool         // the latest round had more than one process
 	calledAgain bool         // TestMain calls m.Run again
 	slowest     int64        // of the executions that ended
+	past        plan.Samples // what the process of the latest result had run before its last execution
 	notes       string       // for the end of the verdict
 }
 
@@ -35,16 +36,38 @@ func (e *explorer) mayRelyOnPauses(r *plan.Result) bool { return r.Hurried && !e
 
 // isMisuse reports whether a failure is a fault of the code, whatever order the test has counted on.
 func isMisuse(f *record.Finding) bool {
-	if f.Kind != record.Panic || text.HasSuffix(f.File, "_test.go") {
-		return f.Kind == record.Race
+	switch f.Kind {
+	case record.Panic, record.Deadlock, record.Livelock:
+		return !text.HasSuffix(f.File, "_test.go")
 	}
-	return text.Contains(f.Message, "closed channel") || text.Contains(f.Message, ": sync: ")
+	return f.Kind == record.Race
 }
 
-func (e *explorer) respectPauses() {
+// respectPauses starts the search again, with no pause ending early. It keeps the failure that one has caused, if any.
+func (e *explorer) respectPauses(failure *plan.Result) {
 	target := e.target
-	target.Restless = false
+	target.Restless, e.hurried = false, failure
 	e.restart(target)
+}
+
+const hurriedAdvice = "The test counts on other goroutines getting somewhere while it sleeps, which a busy machine does not ensure. " +
+	"Wait for them instead. With --stall 1ms this is an error, and with --stall 0 no sleep ends early."
+
+// reportHurried warns of that failure. It is an error if it turns out to need no pause to end early.
+func (e *explorer) reportHurried() {
+	r := e.hurried
+	if r.Leak != "" {
+		e.showLeak(r, record.Warning, hurriedAdvice)
+		return
+	}
+	if again := e.recur(r, false); again != nil {
+		r = again
+	}
+	if r = e.minimise(r); r.Hurried {
+		e.tell(r, record.Warning, hurriedAdvice)
+	} else {
+		e.tell(r, record.Error, "")
+	}
 }
 
 // narrowTime limits the search for the fewest earlier tests that a test needs.
@@ -82,7 +105,7 @@ func (e *explorer) needsEarlierTests(r *plan.Result) bool {
 
 // noteTarget puts into the verdict what the test has turned out to need.
 func (e *explorer) noteTarget() {
-	if !e.target.Restless {
+	if !e.target.Restless && e.hurried == nil {
 		e.note("with none of its sleeps ending early")
 	}
 	if e.target.Paced {
@@ -160,7 +183,7 @@ func (e *explorer) wasJostled(r *plan.Result) bool {
 	if !e.together || !r.Lost && r.Doubts&sched.Outside == 0 {
 		return false
 	}
-	if r.Failed() && !text.Contains(r.Output, "already in use") && !text.Contains(r.Output, "exists") {
+	if r.Failed() && !text.Contains(r.Output, "already in use") && !text.Contains(r.Output, "file exists") {
 		e.stray = r
 	}
 	if e.Workers > 1 {

@@ -12,7 +12,8 @@ import (
 // A narrator keeps the story of an execution, and who holds which lock.
 type narrator struct {
 	worker *Worker
-	lanes  []sched.Name
+	lanes  []int // by the index of the task
+	named  int
 	rows   []plan.Row
 	holds  []hold
 	until  int // the step up to which the story goes on after a preemption
@@ -31,16 +32,14 @@ func (n *narrator) lane(t *sched.Task) int {
 	if t.Timer {
 		return -1
 	}
-	if len(n.lanes) == 0 {
-		n.lanes = append(n.lanes, n.worker.Scheduler.Main.Name)
+	for len(n.lanes) <= t.Index {
+		n.lanes = append(n.lanes, 0)
 	}
-	for i, name := range n.lanes {
-		if name == t.Name {
-			return i
-		}
+	if n.lanes[t.Index] == 0 && t != n.worker.Scheduler.Main {
+		n.named++
+		n.lanes[t.Index] = n.named
 	}
-	n.lanes = append(n.lanes, t.Name)
-	return len(n.lanes) - 1
+	return n.lanes[t.Index]
 }
 
 // Saw implements [sched.Witness].

@@ -83,6 +83,7 @@ type explorer struct {
 	leaks      []*plan.Result // of the sites that have leaked in every execution so far
 	reported   []string       // specs that have been violated; the search goes on for other faults
 	stray      *plan.Result   // a failure that did not recur
+	hurried    *plan.Result   // one that needs a pause of the test to end early
 	walked     walked
 	circumstances
 }
@@ -126,6 +127,7 @@ func fails(findings []Found) bool {
 func search(l Launcher, s plan.Settings, target plan.Target, saved []*plan.Schedule) *explorer {
 	for before := new(explorer); ; target = *before.needs {
 		e := &explorer{Launcher: l, Settings: s, target: target, isolated: target.Program, reported: before.reported}
+		e.stray, e.hurried = before.stray, before.hurried
 		if e.Objected = before.Objected; fails(before.Findings) {
 			e.Findings = before.Findings
 		}
@@ -235,7 +237,7 @@ func (e *explorer) jobs(method plan.Method, workers, room int, slice, until int6
 func (e *explorer) round(jobs []*plan.Job) []*plan.Result {
 	began := e.Now()
 	results := e.Run(jobs)
-	e.together = len(jobs) > 1
+	e.together, e.past = len(jobs) > 1, plan.Samples{}
 	took, worked := e.Now()-began, int64(0)
 	for _, r := range results {
 		if r != nil {
@@ -275,6 +277,7 @@ func (e *explorer) sample(until int64, most int) {
 			if r != nil && !e.stopped {
 				e.next = max(e.next, jobs[i].First+max(r.Executions-1, 0)*len(jobs)+1)
 				e.stateful = e.stateful || r.Diverged
+				e.past = plan.Samples{Seed: e.Seed, First: jobs[i].First, Stride: len(jobs), Count: max(r.Executions-1, 0), Strategy: jobs[i].Strategy}
 				e.absorb(r)
 			}
 		}
@@ -301,7 +304,7 @@ func (e *explorer) absorb(r *plan.Result) {
 	switch {
 	case e.stopped:
 	case r.Spared != "" && e.mayRelyOnPauses(r):
-		e.respectPauses()
+		e.respectPauses(nil)
 	case r.Spared != "":
 		e.reportLeak(r.Spared)
 	case len(r.Sites) > 0:

@@ -1,13 +1,16 @@
 package search
 
 import (
+	"unsafe"
+
 	"github.com/heddle/heddle/runtime/plan"
 	"github.com/heddle/heddle/runtime/sched"
 	"github.com/heddle/heddle/runtime/text"
 )
 
 // Goroutines that outlive a test are told apart by their go statement. They leak if their number grows
-// when the same schedule runs again and again. If it does not, package-level state owns them.
+// when the same schedule runs again and again. If it does not, package-level state owns them. Where a test cannot
+// run again, that is judged by what they wait for.
 
 type siteName struct {
 	pc   uintptr
@@ -36,7 +39,7 @@ func findSite(sites []plan.Site, name string) *plan.Site {
 }
 
 func (w *Worker) count(site string) (n int) {
-	for _, t := range w.Scheduler.Tasks {
+	for _, t := range w.Scheduler.Goroutines() {
 		if w.siteOf(t) == site {
 			n++
 		}
@@ -68,21 +71,55 @@ func (w *Worker) reviewSurvivors(skipped bool) bool {
 				r.Spared = site.Name
 			}
 		}
-		for _, t := range survivors {
-			name := w.siteOf(t)
-			if site := findSite(j.Sites, name); (site == nil || site.Count > 0 && w.count(name) > site.Count) && findSite(r.Sites, name) == nil {
-				r.Sites = append(r.Sites, plan.Site{Name: name})
-			}
-		}
+		r.Sites = w.newSites(survivors)
 	}
 	for _, t := range survivors {
-		if site := findSite(j.Sites, w.siteOf(t)); skipped || site != nil && site.Count == 0 && (j.Method != plan.Following || j.Count <= 1) {
+		if site := findSite(j.Sites, w.siteOf(t)); skipped || site != nil && site.Count == 0 {
 			s.Abandon(t)
 			w.abandoned++
 		}
 	}
-	s.Tidy()
+	r.Disturbed = s.Tidy() || r.Disturbed || w.abandoned > 0
 	return len(r.Sites) == 0 && r.Spared == ""
+}
+
+// newSites returns the sites of the survivors that the job does not explain.
+func (w *Worker) newSites(survivors []*sched.Task) (sites []plan.Site) {
+	var explained []plan.Site
+	var isOwned func(unsafe.Pointer) bool
+	for _, t := range survivors {
+		name := w.siteOf(t)
+		site := findSite(sites, name)
+		if site == nil {
+			if findSite(explained, name) != nil {
+				continue
+			}
+			known, count := findSite(w.Job.Sites, name), w.count(name)
+			if known != nil && (known.Count == 0 || count <= known.Count) {
+				explained = append(explained, *known)
+				continue
+			}
+			if isOwned == nil {
+				isOwned = w.Machine.Owned()
+			}
+			sites = append(sites, plan.Site{Name: name, Count: count, Owned: true})
+			site = &sites[len(sites)-1]
+		}
+		site.Owned = site.Owned && serves(t, isOwned)
+	}
+	return sites
+}
+
+// serves reports whether a goroutine waits for work from an object that is owned, or comes from such a sync.Once.
+func serves(t *sched.Task, isOwned func(unsafe.Pointer) bool) bool {
+	if t.Op.Kind == sched.Comm {
+		for _, c := range t.Op.Cases {
+			if !c.Send && isOwned(c.Chan) {
+				return true
+			}
+		}
+	}
+	return isOwned(t.BornIn) || t.Op.Kind == sched.Signalled && isOwned(t.Op.Object)
 }
 
 // wantedLeak returns the survivors of the site that the job is to show. If the code has been edited and

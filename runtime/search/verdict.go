@@ -13,6 +13,9 @@ const fewSchedules = 20
 
 // conclude reports what has been held back, and words the verdict.
 func (e *explorer) conclude() {
+	if e.hurried != nil && !fails(e.Findings) {
+		e.reportHurried()
+	}
 	if e.stray != nil && !fails(e.Findings) {
 		e.publish(e.stray, record.Warning, inexact(e.stray))
 	}
@@ -22,15 +25,13 @@ func (e *explorer) conclude() {
 	if e.Unchecked {
 		return
 	}
-	for _, f := range e.Findings {
-		if f.Fails() {
-			e.Verdict = "failed after " + count(e.Outcome.Executions, "schedule")
-			return
-		}
+	if fails(e.Findings) {
+		e.Verdict = "failed after " + count(e.Outcome.Executions, "schedule")
+		return
 	}
 	e.Verdict = e.passed()
 	if e.isolated && !e.target.Program {
-		e.Verdict += "; each in a new process, because the test fails when it runs twice in one"
+		e.Verdict += "; each in a new process, because the test fails when it runs again in one"
 	}
 }
 
@@ -81,6 +82,9 @@ const erratic = "the test does not always do the same after the same steps"
 
 // prove words the verdict of a search that is complete and has no doubts.
 func (e *explorer) prove(these string) string {
+	if e.hurried != nil {
+		return "passed " + these + e.part() + "; not verified: it fails if one of its sleeps ends early"
+	}
 	var caveats string
 	if e.caveats&sched.MapOrder != 0 {
 		caveats = ", with one order for each map"

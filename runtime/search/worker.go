@@ -1,6 +1,8 @@
 package search
 
 import (
+	"unsafe"
+
 	"github.com/heddle/heddle/runtime/dpor"
 	"github.com/heddle/heddle/runtime/host"
 	"github.com/heddle/heddle/runtime/plan"
@@ -32,6 +34,8 @@ type Machine interface {
 	Stack(t *sched.Task, pcs []uintptr) int
 	// WaitReason says what a goroutine waits for.
 	WaitReason(t *sched.Task) string
+	// Owned returns the function that reports whether package-level variables lead to an object.
+	Owned() func(object unsafe.Pointer) bool
 	// Deliver hands over the result. It must work while the process crashes.
 	Deliver(result string)
 }
@@ -158,7 +162,7 @@ func (w *Worker) run(st sched.Strategy, seed uint64, date int64) Execution {
 	if w.Job.Hang != 0 {
 		w.Machine.Deadline(w.now + w.Job.Hang)
 	}
-	w.result.Seed, w.result.Date, w.result.Warm = seed, date, w.started > 0
+	w.result.Seed, w.result.Date, w.result.Warm = seed, date, w.started > w.Job.Past.Count
 	w.result.Repeated = w.again || st == &w.follow && w.Job.Method != plan.Following
 	w.started++
 	e := w.Machine.Execute(st, seed, limit, date)
@@ -232,7 +236,7 @@ func (w *Worker) repeat() {
 	if j.Paced { // the date of files, and of other processes, is the real one
 		j.Date = w.date
 	}
-	if j.Warm && !w.judge(w.run(new(sched.InOrder), j.Seed, j.Date)) && w.result.Failure.Kind != record.Leak {
+	if w.relive(&j.Past); j.Warm && !w.judge(w.run(new(sched.InOrder), j.Seed, j.Date)) && w.result.Failure.Kind != record.Leak {
 		return
 	}
 	w.result.Failure = record.Finding{}
@@ -240,7 +244,7 @@ func (w *Worker) repeat() {
 		w.narrator = &narrator{worker: w}
 		w.Scheduler.Witness = w.narrator
 	}
-	// The sites of the job are those to count: how many goroutines each has, and had half way.
+	// If the schedule is repeated, the result says how many goroutines each of the job's sites has, and had half way.
 	var counts [][]plan.Site
 	for w.follow.Runs = j.Runs; ; {
 		e := w.run(&w.follow, j.Seed, j.Date)
@@ -260,42 +264,6 @@ func (w *Worker) repeat() {
 }
 
 const minRepeats = 2
-
-// sample runs the samples with the job's numbers. Number 0 is the schedule with no preemption, and number 1
-// is the same again, to see whether the test keeps state.
-func (w *Worker) sample() {
-	var samplers []strategy.Sampler
-	for _, s := range strategy.Samplers() {
-		if w.Job.Strategy == "" || s.Name == w.Job.Strategy {
-			samplers = append(samplers, s)
-		}
-	}
-	var first signature
-	for n := w.Job.First; w.more(); n += w.Job.Stride {
-		seed := sched.Mix(sched.Mix(w.Job.Seed) + uint64(n))
-		st := samplers[sched.Mix(uint64(n))%uint64(len(samplers))].Strategy
-		if n < 2 {
-			st, seed = new(sched.InOrder), w.Job.Seed
-		}
-		w.again = n == 1
-		e := w.run(st, seed, w.date)
-		if w.result.Executions++; n == 0 {
-			first, w.result.Choiceless = w.signature(), w.Scheduler.Choiceless()
-		} else if n == 1 && w.started == 2 {
-			w.result.Diverged = first != w.signature()
-		}
-		if !w.judge(e) || w.result.Choiceless {
-			return
-		}
-	}
-}
-
-type signature struct {
-	shape uint32
-	steps int
-}
-
-func (w *Worker) signature() signature { return signature{w.Scheduler.Shape, w.Scheduler.Steps} }
 
 func (w *Worker) deliver() {
 	s, r := w.Scheduler, &w.result

@@ -30,7 +30,6 @@ var (
 		call           atomic.Uint64 // the number of the system call that the holder is in, or 0
 		calls          uint64
 		called         bool         // a task has made a system call since files were last polled
-		polling        int          // tasks that wait for files
 		wall, realWall int64        // what turns monotonic time into a date, virtual and real
 		firing         *exploreTask // the timer that is being run, and on which thread
 		firingM        muintptr
@@ -155,7 +154,7 @@ func exploreNext() *g {
 			exploreS.Wake(inbox.pop().exploreTask, nil)
 		}
 	}
-	if explore.polling > 0 && (explore.called || exploreS.Steps&1023 == 0) {
+	if len(exploreS.Outsiders()) > 0 && (explore.called || exploreS.Steps&1023 == 0) {
 		explorePollFiles()
 	}
 	explore.called = false

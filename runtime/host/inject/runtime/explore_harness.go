@@ -43,7 +43,7 @@ func HeddleHost(h HeddleHarness) *heddlesched.Scheduler {
 
 // HeddleBegin starts an execution. The next goroutine that the caller starts is its main one.
 func HeddleBegin(strategy heddlesched.Strategy, seed uint64, limit int, date int64) {
-	for _, t := range exploreS.Tasks {
+	for _, t := range exploreS.Goroutines() {
 		if k := t.Op.Kind; t != explore.harness && !t.Parked() && (k == heddlesched.Comm && len(t.Op.Cases) > 0 || k == heddlesched.Resume) {
 			exploreSleep(1) // older goroutines come to rest, so that every execution finds them the same
 			break
@@ -53,7 +53,7 @@ func HeddleBegin(strategy heddlesched.Strategy, seed uint64, limit int, date int
 	HeddleSetDate(date)
 	if raceenabled { // the goroutines that are still there come after the earlier executions too
 		racereleasemerge(unsafe.Pointer(&exploreS))
-		for _, t := range exploreS.Tasks {
+		for _, t := range exploreS.Goroutines() {
 			raceacquireg((*g)(t.Host), unsafe.Pointer(&exploreS))
 		}
 	}
@@ -172,7 +172,7 @@ func exploreShown(gp *g) bool {
 }
 
 func exploreCount() (n int) {
-	for _, t := range exploreS.Tasks {
+	for _, t := range exploreS.Goroutines() {
 		if exploreShown((*g)(t.Host)) {
 			n++
 		}

@@ -160,6 +160,7 @@ func HeddleSync(kind heddlesched.Kind, object unsafe.Pointer, delta int) {
 			needs = heddlesched.CanTake
 		}
 		if exploreReal.State(kind, object)&needs == needs {
+			exploreS.Frees(noescape(object))
 			return
 		}
 	}
@@ -176,7 +177,7 @@ func HeddleFirstWaiter(object unsafe.Pointer) bool {
 	if t == nil || exploreReal.State(heddlesched.Wait, object) != 0 {
 		return false
 	}
-	for _, other := range exploreS.Tasks {
+	for _, other := range exploreS.Goroutines() {
 		if other != t && other.Op.Kind == heddlesched.Wait && other.Op.Object == object {
 			return false
 		}

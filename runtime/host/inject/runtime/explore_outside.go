@@ -166,7 +166,7 @@ func exploreSetDeadline(pd *pollDesc, d int64, mode int) int64 {
 			*pd.exploreDeadlines.of(one) = when
 		}
 	}
-	for _, t := range exploreS.Tasks {
+	for _, t := range exploreS.Outsiders() {
 		if t.Op.Kind == heddlesched.Poll && t.Op.Object == unsafe.Pointer(pd) {
 			t.When = *pd.exploreDeadlines.of(t.Op.Delta)
 		}
@@ -196,10 +196,8 @@ func explorePollWait(pd *pollDesc, mode int) (code int, settled bool) {
 	site, _ := exploreSite(t, exploreLocks)
 	exploreDescribe(t, heddlesched.Poll, unsafe.Pointer(pd), 0, site).Delta = mode
 	t.Case, t.When = 0, *pd.exploreDeadlines.of(mode)
-	explore.polling++
 	explore.called = true
 	exploreStep()
-	explore.polling--
 	t.Op.Kind = heddlesched.Resume
 	if exploreExpired(pd, mode) {
 		return pollErrTimeout, true
@@ -210,7 +208,7 @@ func explorePollWait(pd *pollDesc, mode int) (code int, settled bool) {
 // explorePollFiles enables the tasks whose files are ready.
 func explorePollFiles() {
 	explorePolled = explorePolled[:0]
-	for _, t := range exploreS.Tasks {
+	for _, t := range exploreS.Outsiders() {
 		if t.Op.Kind != heddlesched.Poll || t.Case > 0 {
 			continue
 		}

@@ -146,7 +146,7 @@ func exploreBubble(f func()) bool {
 	b := new(heddlesched.Bubble)
 	b.Start, t.Bubble = exploreS.Now, b
 	newproc(*(**funcval)(unsafe.Pointer(&f)))
-	b.Main, t.Bubble = exploreS.Tasks[len(exploreS.Tasks)-1], nil
+	t.Bubble = nil
 	exploreRest(t, heddlesched.Join, b)
 	if b.Alive > 0 {
 		panic(plainError("deadlock: main bubble goroutine has exited but blocked goroutines remain"))
@@ -177,7 +177,7 @@ func exploreAcquire(b *heddlesched.Bubble) {
 	if !raceenabled {
 		return
 	}
-	for _, t := range exploreS.Tasks {
+	for _, t := range exploreS.Goroutines() {
 		if b == nil || t.Bubble == b {
 			racereleasemergeg((*g)(t.Host), unsafe.Pointer(&exploreS))
 		}

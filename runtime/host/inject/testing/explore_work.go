@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 
 	heddlehost "github.com/heddle/heddle/runtime/host"
 	heddleplan "github.com/heddle/heddle/runtime/plan"
@@ -241,6 +242,8 @@ func (m *exploreMachine) Dismissed() bool {
 	_, err := os.Stat(filepath.Join(filepath.Dir(m.result.Name()), exploreStopFile))
 	return err == nil
 }
+
+func (m *exploreMachine) Owned() func(unsafe.Pointer) bool { return runtime.HeddleOwned().Has }
 
 func (m *exploreMachine) Memory() uint64 { return runtime.HeddleMemory() }
 
