@@ -2,11 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/annotate"
 	"github.com/heddle/heddle/driver/report"
@@ -26,7 +27,7 @@ func annotateCommand() *cli.Command {
 			&cli.BoolFlag{Name: "diff", Usage: "print only the changes"},
 			&cli.StringFlag{Name: "weave", Value: weave.Monitor, Usage: "the `WEAVES` to show, with commas between"},
 		),
-		Action: func(c *cli.Context) (err error) {
+		Action: func(ctx context.Context, c *cli.Command) (err error) {
 			if c.String("out") == "" && !c.Bool("diff") {
 				return errors.New("annotate needs --out DIR or --diff")
 			}
@@ -35,7 +36,7 @@ func annotateCommand() *cli.Command {
 				return err
 			}
 			if job.Plan.Traced = scope(c); job.Plan.Has(weave.Trace) {
-				err = trace.ResolveScope(c.Context, job)
+				err = trace.ResolveScope(ctx, job)
 			} else if c.IsSet("include") || c.IsSet("exclude") {
 				err = errors.New("--include and --exclude choose what is traced, and need --weave trace")
 			}
@@ -43,9 +44,9 @@ func annotateCommand() *cli.Command {
 				return err
 			}
 			stop := terminal.Await("weaving")
-			copies, err := annotate.Annotate(c.Context, job)
+			copies, err := annotate.Annotate(ctx, job)
 			stop()
-			err = cmp.Or(err, c.Err())
+			err = cmp.Or(err, ctx.Err())
 			if err == nil && c.Bool("diff") {
 				err = annotate.Diff(os.Stdout, copies)
 			}

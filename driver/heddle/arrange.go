@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/runtime/text"
@@ -26,7 +26,7 @@ func arrange(table []*cli.Command, args []string) ([]string, error) {
 	for len(table) > 0 && len(args) > 0 && args[0] != "help" {
 		i := slices.IndexFunc(table, func(c *cli.Command) bool { return c.HasName(args[0]) })
 		if i >= 0 {
-			command, table = table[i], table[i].Subcommands
+			command, table = table[i], table[i].Commands
 			path, args = append(path, args[0]), args[1:]
 			continue
 		}

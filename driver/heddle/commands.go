@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/report"
 )
@@ -36,23 +36,22 @@ func commands() []*cli.Command {
 }
 
 func runCommand(ctx context.Context, args []string) error {
-	app := &cli.App{
+	app := &cli.Command{
 		Name:      "heddle",
 		Usage:     "an instrumenting compiler for Go",
 		UsageText: "heddle COMMAND [flags] [packages]\ngo test -toolexec=heddle ./...",
 		Description: "heddle's own flags have two dashes. Every other flag goes to the go command.\n" +
 			"Exit codes: 0, nothing wrong; 1, a failing test or an error was found; 2, heddle could not do its job.",
-		Commands:                  commands(),
-		DisableSliceFlagSeparator: true,
-		ExitErrHandler:            func(*cli.Context, error) {}, // run turns errors into exit codes
+		Commands:       commands(),
+		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // run turns errors into exit codes
 	}
 	args, err := arrange(app.Commands, args)
 	if err != nil {
 		return err
 	}
 	tidyHelp()
-	briefUsageErrors(app.Commands)
-	return app.RunContext(ctx, append([]string{app.Name}, args...))
+	configure(app.Commands)
+	return app.Run(ctx, append([]string{app.Name}, args...))
 }
 
 // conclude ends a checking command: it writes the reports, prints the summary and sets the exit code.

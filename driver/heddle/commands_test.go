@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 )
 
 func TestEveryCommandHasAnExample(t *testing.T) {
@@ -16,7 +16,7 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 			if _, examples, _ := strings.Cut(c.Description, "Example"); !c.Hidden && !strings.Contains(examples, path+c.Name) {
 				t.Errorf("%s%s has no example of itself", path, c.Name)
 			}
-			check(path+c.Name+" ", c.Subcommands)
+			check(path+c.Name+" ", c.Commands)
 		}
 	}
 	check("heddle ", commands())
@@ -36,7 +36,7 @@ func TestAFlagTakesOneKindOfValue(t *testing.T) {
 				}
 				kinds[name] = kind
 			}
-			check(c.Subcommands)
+			check(c.Commands)
 		}
 	}
 	check(commands())

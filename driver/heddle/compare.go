@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/compare"
 	"github.com/heddle/heddle/driver/compare/guard"
@@ -51,7 +52,7 @@ func compareCommand() *cli.Command {
 	}
 }
 
-func runCompare(c *cli.Context) error {
+func runCompare(ctx context.Context, c *cli.Command) error {
 	if c.IsSet("confine") {
 		return sandbox.Enter(c.Args().First())
 	}
@@ -72,13 +73,13 @@ func runCompare(c *cli.Context) error {
 	var outcome *compare.Outcome
 	switch {
 	case c.IsSet("commits"):
-		outcome, err = compareCommits(c, options)
+		outcome, err = compareCommits(ctx, c, options)
 	case c.IsSet("each"):
-		outcome, err = compare.Each(c.Context, options, c.String("each"))
+		outcome, err = compare.Each(ctx, options, c.String("each"))
 	default:
-		outcome, err = compare.Revisions(c.Context, options, revisions)
+		outcome, err = compare.Revisions(ctx, options, revisions)
 	}
-	if err = cmp.Or(c.Err(), err); err == nil && c.IsSet("write-commits") {
+	if err = cmp.Or(ctx.Err(), err); err == nil && c.IsSet("write-commits") {
 		err = guard.Write(c.String("write-commits"), outcome.Entries)
 	}
 	if err != nil && (outcome == nil || len(outcome.Verdicts) == 0) {
@@ -90,7 +91,7 @@ func runCompare(c *cli.Context) error {
 	code := r.ExitCode()
 	if err != nil { // the verdicts so far stand, but they are not all
 		r.Summary.Unchecked, code = max(r.Summary.Unchecked, 1), report.ExitTrouble
-		if c.Err() == nil {
+		if ctx.Err() == nil {
 			complain(err)
 		}
 	} else if code == report.ExitTrouble && r.Summary.Failed > 0 {
@@ -100,7 +101,7 @@ func runCompare(c *cli.Context) error {
 	return deliver(r, files, code)
 }
 
-func compareOptions(c *cli.Context) (o compare.Options, revisions []string, err error) {
+func compareOptions(c *cli.Command) (o compare.Options, revisions []string, err error) {
 	words, packages := c.Args().Slice(), []string(nil)
 	if i := slices.Index(words, "--"); i >= 0 {
 		words, packages = words[:i], words[i+1:]
@@ -139,7 +140,7 @@ func compareOptions(c *cli.Context) (o compare.Options, revisions []string, err 
 	return o, revisions, err
 }
 
-func compareCommits(c *cli.Context, o compare.Options) (*compare.Outcome, error) {
+func compareCommits(ctx context.Context, c *cli.Command, o compare.Options) (*compare.Outcome, error) {
 	action := strings.ToLower(strings.TrimSpace(c.String("action")))
 	if action != "run" && action != "instrument" {
 		return nil, fmt.Errorf("--action %s: want instrument or run", c.String("action"))
@@ -151,8 +152,8 @@ func compareCommits(c *cli.Context, o compare.Options) (*compare.Outcome, error)
 	if err := whole.Check(c.String("out")); err != nil && action == "run" {
 		return nil, fmt.Errorf("--out: %w", err)
 	}
-	outcome, results, err := compare.Commits(c.Context, o, c.String("commits"), action == "run")
-	if err == nil && c.Err() == nil && action == "run" {
+	outcome, results, err := compare.Commits(ctx, o, c.String("commits"), action == "run")
+	if err == nil && ctx.Err() == nil && action == "run" {
 		err = guard.WriteResults(c.String("out"), results)
 	}
 	return outcome, err

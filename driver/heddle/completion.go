@@ -2,11 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/runtime/text"
 )
@@ -17,15 +18,15 @@ func completionCommand() *cli.Command {
 		Usage:       "Print a script that completes commands, flags and spec names in a shell",
 		ArgsUsage:   "bash|zsh|fish",
 		Description: "Example: source <(heddle completion bash)",
-		Action: func(c *cli.Context) (err error) {
+		Action: func(_ context.Context, c *cli.Command) (err error) {
 			var script string
 			switch shell := c.Args().First(); shell {
 			case "bash":
-				script = bashCompletion(c.App.Commands)
+				script = bashCompletion(c.Root().Commands)
 			case "zsh":
-				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.App.Commands)
+				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.Root().Commands)
 			case "fish":
-				script, err = c.App.ToFishCompletion()
+				script, err = c.Root().ToFishCompletion()
 			default:
 				err = errors.New(text.Unknown("shell", shell, []string{"bash", "zsh", "fish"}))
 			}
@@ -40,7 +41,7 @@ func bashCompletion(table []*cli.Command) string {
 	local word=${COMP_WORDS[COMP_CWORD]} before="${COMP_WORDS[*]:1:COMP_CWORD-1} " words
 	case $before in
 	"specs show " | *" --specs " | *" --skip-specs ") words=$(heddle specs list 2>/dev/null | cut -d' ' -f1) ;;
-` + bashCases("", &cli.Command{Subcommands: table}) + `	esac
+` + bashCases("", &cli.Command{Commands: table}) + `	esac
 	COMPREPLY=($(compgen -W "$words" -- "$word"))
 }
 complete -o default -F _heddle heddle
@@ -50,7 +51,7 @@ complete -o default -F _heddle heddle
 // bashCases returns the cases for a command and those below it, the most specific first.
 func bashCases(path string, c *cli.Command) (cases string) {
 	var names, flags []string
-	for _, sub := range c.Subcommands {
+	for _, sub := range c.Commands {
 		names, cases = append(names, sub.Name), cases+bashCases(path+sub.Name+" ", sub)
 	}
 	for _, f := range c.Flags {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/evolve"
 	"github.com/heddle/heddle/driver/evolve/impact"
@@ -33,8 +33,8 @@ func revisionFlags(category string) []cli.Flag {
 func closureFlags(category string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "closure", Category: category, Value: string(impact.PS1), Usage: "how far a change reaches: `ps1` (safe), ps2 or ps3"},
-		&cli.BoolFlag{Name: "include-libraries", Category: category, Value: true, Usage: "track objects that other modules make"},
-		&cli.BoolFlag{Name: "include-non-affected", Category: category, Value: true, Usage: "track objects that unaffected code makes"},
+		&cli.BoolFlag{Name: "include-libraries", Category: category, Value: true, DefaultText: "true", Usage: "track objects that other modules make"},
+		&cli.BoolFlag{Name: "include-non-affected", Category: category, Value: true, DefaultText: "true", Usage: "track objects that unaffected code makes"},
 	}
 }
 
@@ -51,7 +51,7 @@ func techniqueFlags() []cli.Flag {
 	}, revisionFlags(withEither), closureFlags(withRPS))
 }
 
-func changeOptions(c *cli.Context) (o evolve.Options, err error) {
+func changeOptions(c *cli.Command) (o evolve.Options, err error) {
 	o = evolve.Options{
 		RPS: c.Bool("rps"), VMS: c.Bool("vms"), RPP: c.Bool("rpp"), Outputs: c.StringSlice("report"),
 		LastSHA: c.String("last-sha"), NewSHA: c.String("new-sha"),
@@ -60,9 +60,9 @@ func changeOptions(c *cli.Context) (o evolve.Options, err error) {
 		CriticalSpecsFile: c.String("critical-specs-file"), BackgroundSpecsFile: c.String("background-specs-file"), DemoteCritical: c.Bool("demote-critical"),
 	}
 	usable := map[string]bool{"": true, withRPS: o.RPS, withVMS: o.VMS, withRPP: o.RPP, withEither: o.RPS || o.VMS}
-	for _, flag := range c.Command.Flags {
-		if f, ok := flag.(cli.CategorizableFlag); ok && c.IsSet(f.Names()[0]) && !usable[f.GetCategory()] {
-			return o, fmt.Errorf("--%s has an effect only %s", f.Names()[0], strings.ToLower(strings.TrimSuffix(f.GetCategory(), ":")))
+	for _, flag := range c.Flags {
+		if f, ok := flag.(cli.CategorizableFlag); ok && c.IsSet(flag.Names()[0]) && !usable[f.GetCategory()] {
+			return o, fmt.Errorf("--%s has an effect only %s", flag.Names()[0], strings.ToLower(strings.TrimSuffix(f.GetCategory(), ":")))
 		}
 	}
 	// eMOP's users write --include-libraries false, which would turn the option on and name a package.
@@ -83,18 +83,18 @@ func impactCommand(name, usage string, list func(context.Context, *woven.Job, ev
 		ArgsUsage:   goArgs,
 		Description: "The packages are ./... by default.\n\nExample: heddle " + name + " --last-sha origin/main --closure ps3",
 		Flags:       slices.Concat(revisionFlags(""), closureFlags(""), specFlags()),
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			o, err := changeOptions(c)
 			if err != nil {
 				return err
 			}
-			return list(c.Context, wholeModuleJob(c), o)
+			return list(ctx, wholeModuleJob(c), o)
 		},
 	}
 }
 
 // wholeModuleJob is newJob for a command that takes ./... by default.
-func wholeModuleJob(c *cli.Context) *woven.Job {
+func wholeModuleJob(c *cli.Command) *woven.Job {
 	job := newJob(c, "test")
 	if len(job.Args.Packages) == 0 {
 		job.Args.Packages = []string{"./..."}
@@ -117,8 +117,8 @@ func baselineCommand() *cli.Command {
 		ArgsUsage:   goArgs,
 		Description: "The packages are ./... by default. Commit the file: every woven build honours it.\n\nExample: heddle baseline -tags integration ./...",
 		Flags:       specFlags(),
-		Action: func(c *cli.Context) error {
-			code, err := evolve.Record(c.Context, wholeModuleJob(c))
+		Action: func(ctx context.Context, c *cli.Command) error {
+			code, err := evolve.Record(ctx, wholeModuleJob(c))
 			if err != nil {
 				return err
 			}
@@ -133,6 +133,6 @@ func cleanCommand() *cli.Command {
 		Usage:       "Remove the state that heddle has stored in .heddle",
 		ArgsUsage:   "[go flags]",
 		Description: "The folder heddle, which you commit, stays.\n\nExample: heddle clean",
-		Action:      func(c *cli.Context) error { return evolve.Clean(newJob(c, "build").Args.Dir()) },
+		Action:      func(_ context.Context, c *cli.Command) error { return evolve.Clean(newJob(c, "build").Args.Dir()) },
 	}
 }

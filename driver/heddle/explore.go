@@ -1,9 +1,11 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/explore"
 	"github.com/heddle/heddle/runtime/options"
@@ -37,22 +39,22 @@ func exploreCommand() *cli.Command {
 			"Example: heddle explore --strategy exhaustive -run TestStop ./pool",
 		Flags: append(append(searchFlags(), specFlags()...), reportFlag(),
 			&cli.BoolFlag{Name: "main", Usage: "explore the main function of main packages, in place of their tests"}),
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			job := newJob(c, "test")
 			job.Plan = explore.Weaves()
 			for _, f := range searchFlags() {
 				if key := f.Names()[0]; c.IsSet(key) {
-					job.Options = job.Options.With(key, c.String(key))
+					job.Options = job.Options.With(key, fmt.Sprint(c.Value(key)))
 				}
 			}
 			if job.Args.Bool("c") || job.Args.Bool("n") {
-				return job.Build(c.Context, "test")
+				return job.Build(ctx, "test")
 			}
 			files, err := reportFiles(c)
 			if err != nil {
 				return err
 			}
-			r, err := explore.Run(c.Context, job, c.Bool("main"))
+			r, err := explore.Run(ctx, job, c.Bool("main"))
 			if err != nil {
 				return err
 			}

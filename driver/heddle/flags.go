@@ -1,15 +1,17 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/report"
 )
@@ -22,7 +24,7 @@ func reportFlag() cli.Flag {
 }
 
 // reportFiles returns the files of reportFlag, once it is sure that they can be written.
-func reportFiles(c *cli.Context) (report.Files, error) {
+func reportFiles(c *cli.Command) (report.Files, error) {
 	files := report.Files(c.StringSlice("report"))
 	if err := files.Check(); err != nil || c.String("shard") == "" {
 		return files, err
@@ -43,7 +45,7 @@ func seedFlag(drawn, usual string) cli.Flag {
 }
 
 // seed returns the value of seedFlag. If the user has asked for a new one, it says which that is.
-func seed(c *cli.Context) (uint64, error) {
+func seed(c *cli.Command) (uint64, error) {
 	value := strings.TrimSpace(c.String("seed"))
 	if strings.EqualFold(value, randomSeed) {
 		n := uint64(rand.Int32())
@@ -60,7 +62,7 @@ func seed(c *cli.Context) (uint64, error) {
 }
 
 // duration returns the value of a flag that takes a DURATION, or 0 if it has none.
-func duration(c *cli.Context, flag string) (time.Duration, error) {
+func duration(c *cli.Command, flag string) (time.Duration, error) {
 	value := strings.TrimSpace(c.String(flag))
 	d, err := time.ParseDuration(value)
 	if value != "" && (err != nil || d < 0) {
@@ -69,21 +71,26 @@ func duration(c *cli.Context, flag string) (time.Duration, error) {
 	return d, nil
 }
 
-// tidyHelp takes out of each flag's help what says nothing: a list's second spelling, a switch's default, quotes.
+// tidyHelp takes out of each flag's help what says nothing: a list's second spelling, and quotes.
 func tidyHelp() {
 	plain := cli.FlagStringer
 	cli.FlagStringer = func(f cli.Flag) string {
-		return regexp.MustCompile(` \[ --.* \](\t)| \(default: false\)$|(\(default: )"(.*)"`).ReplaceAllString(plain(f), "$1$2$3")
+		return regexp.MustCompile(` \[ --.* \](\t)|(\(default: )"(.*)"`).ReplaceAllString(plain(f), "$1$2$3")
 	}
 }
 
-// briefUsageErrors keeps the whole help from following a flag's bad value.
-func briefUsageErrors(table []*cli.Command) {
+// configure keeps commas in the values of flags, a command's flags from those below it, and the whole help from
+// following a flag's bad value.
+func configure(table []*cli.Command) {
 	for _, command := range table {
-		command.OnUsageError = func(c *cli.Context, err error, _ bool) error {
-			what := strings.NewReplacer(" flag -", " --", " for -", " for --", ": parse error", "").Replace(err.Error())
-			return fmt.Errorf("%s; see %s --help", what, c.Command.HelpName)
+		command.DisableSliceFlagSeparator = true
+		for _, f := range command.Flags {
+			reflect.ValueOf(f).Elem().FieldByName("Local").SetBool(true) // each kind of flag is a type of its own
 		}
-		briefUsageErrors(command.Subcommands)
+		command.OnUsageError = func(_ context.Context, c *cli.Command, err error, _ bool) error {
+			what := regexp.MustCompile(`( for) flag (-[\w-]+).*`).ReplaceAllString(err.Error(), "$1 -$2")
+			return fmt.Errorf("%s; see %s --help", what, c.FullName())
+		}
+		configure(command.Commands)
 	}
 }

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/model"
@@ -35,17 +36,17 @@ func modelCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "picture", Usage: "draw the minimal deterministic view in these `FORMATS`: svg, dot, mermaid"},
 			reportFlag(), limitFlag(),
 		}, scopeFlags()...),
-		Action:      extractModels,
-		Subcommands: []*cli.Command{modelCheckCommand(), modelDiffCommand()},
+		Action:   extractModels,
+		Commands: []*cli.Command{modelCheckCommand(), modelDiffCommand()},
 	}
 }
 
 // commaList returns the items of a flag that may repeat and may hold commas.
-func commaList(c *cli.Context, flag string) []string {
+func commaList(c *cli.Command, flag string) []string {
 	return text.List(strings.Join(c.StringSlice(flag), ","))
 }
 
-func extractModels(c *cli.Context) error {
+func extractModels(ctx context.Context, c *cli.Command) error {
 	job := &model.Job{
 		Types: commaList(c, "type"), Fields: commaList(c, "fields"), Out: cmp.Or(c.String("out"), "."),
 		Stdout: terminal.Writer(os.Stdout), Stderr: terminal.Writer(os.Stderr),
@@ -81,7 +82,7 @@ func extractModels(c *cli.Context) error {
 		defer func() { _ = os.RemoveAll(dir) }()
 		session := newSession(c, "test", rest)
 		session.Dir, session.Fields, job.Inputs = dir, job.Fields, []string{dir}
-		run, err := session.Test(c.Context)
+		run, err := session.Test(ctx)
 		if err != nil {
 			return err
 		} else if tests = run.Summary; tests.Unchecked > 0 {
@@ -90,7 +91,7 @@ func extractModels(c *cli.Context) error {
 			return errors.New("no test ran, so there is nothing to model")
 		}
 	}
-	r, err := unlessInterrupted(c.Context, "extracting the models", job.Run)
+	r, err := unlessInterrupted(ctx, "extracting the models", job.Run)
 	if err != nil {
 		return err
 	}
@@ -115,14 +116,14 @@ func modelCheckCommand() *cli.Command {
 		ArgsUsage:   "FILE.lts... [SPEC]",
 		Description: "Example: heddle model check models/pool.Conn.lts usage.fsp",
 		Flags:       []cli.Flag{reportFlag()},
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			files, err := reportFiles(c)
 			if err != nil {
 				return err
 			} else if c.NArg() == 0 {
 				return errors.New("name the file to check, as in: heddle model check Conn.lts")
 			}
-			r, err := unlessInterrupted(c.Context, "checking", func() (*report.Report, error) { return model.CheckFiles(c.Args().Slice(), len(files) > 0) })
+			r, err := unlessInterrupted(ctx, "checking", func() (*report.Report, error) { return model.CheckFiles(c.Args().Slice(), len(files) > 0) })
 			if err != nil {
 				return err
 			}
@@ -138,14 +139,14 @@ func modelDiffCommand() *cli.Command {
 		ArgsUsage:   "OLD NEW",
 		Description: "OLD and NEW are .lts files, or folders of them. The exit code is 1 if they differ.\n\nExample: heddle model diff before after",
 		Flags:       []cli.Flag{reportFlag()},
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			files, err := reportFiles(c)
 			if err != nil {
 				return err
 			} else if c.NArg() != 2 {
 				return errors.New("name two models or folders, as in: heddle model diff before after")
 			}
-			r, err := unlessInterrupted(c.Context, "comparing", func() (*report.Report, error) { return model.Diff(c.Args().Get(0), c.Args().Get(1)) })
+			r, err := unlessInterrupted(ctx, "comparing", func() (*report.Report, error) { return model.Diff(c.Args().Get(0), c.Args().Get(1)) })
 			if err != nil {
 				return err
 			}

@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/explore"
 )
@@ -18,7 +19,7 @@ func replayCommand() *cli.Command {
 			"To keep a schedule as a regression test, copy it to testdata/heddle in its package.\n\n" +
 			"Example: heddle replay .heddle/schedules/example.com/m/pool/TestStop-panic.schedule",
 		Flags: []cli.Flag{reportFlag(), &cli.BoolFlag{Name: "debug", Usage: "build the test, and print how to run the schedule in a debugger"}},
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			job := newJob(c, "test")
 			if job.Plan = explore.Weaves(); len(job.Args.Packages) == 0 {
 				return errors.New("name a schedule file; heddle explore prints one with each finding")
@@ -30,7 +31,7 @@ func replayCommand() *cli.Command {
 				return err
 			}
 			if c.Bool("debug") {
-				commands, err := saved.Debug(c.Context)
+				commands, err := saved.Debug(ctx)
 				fmt.Print(commands)
 				return err
 			}
@@ -38,7 +39,7 @@ func replayCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			r, err := saved.Replay(c.Context)
+			r, err := saved.Replay(ctx)
 			if err != nil {
 				return err
 			}

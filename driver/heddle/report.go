@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/terminal"
@@ -19,7 +20,7 @@ func reportCommand() *cli.Command {
 		Description: "The exit code is that of one whole run. It is 2, and nothing is written, if a shard or a module is missing.\n\n" +
 			"Example: heddle report --report heddle.sarif --report junit.xml shard-*.json",
 		Flags: []cli.Flag{reportFlag(), &cli.StringSliceFlag{Name: "skip-module", Usage: "expect no report of the modules in `DIR`, named from the top of the repository"}},
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.NArg() == 0 {
 				return errors.New("name the JSON reports to read, as in: heddle report --report all.sarif shard-*.json")
 			}
@@ -27,7 +28,7 @@ func reportCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			whole, err := unlessInterrupted(c.Context, "reading the reports", func() (*report.Report, error) { return report.Merge(c.Args().Slice()) })
+			whole, err := unlessInterrupted(ctx, "reading the reports", func() (*report.Report, error) { return report.Merge(c.Args().Slice()) })
 			if err != nil {
 				return err
 			}

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/project"
@@ -23,12 +24,12 @@ func specsCommand() *cli.Command {
 		Name:        "specs",
 		Usage:       "List, explain and check specs",
 		Description: "Example: heddle specs show bufio.WriterFlushed",
-		Subcommands: []*cli.Command{{
+		Commands: []*cli.Command{{
 			Name:        "list",
 			Usage:       "Print one spec a line, the project's own included",
 			ArgsUsage:   "[PATTERN...]",
 			Description: "Example: heddle specs list 'sql.*'",
-			Action: withSpecs(func(c *cli.Context, all []*specs.Spec) error {
+			Action: withSpecs(func(c *cli.Command, all []*specs.Spec) error {
 				patterns := c.Args().Slice()
 				for _, pattern := range patterns {
 					if err := options.CheckPattern(pattern, specs.Names(all)); err != nil {
@@ -45,7 +46,7 @@ func specsCommand() *cli.Command {
 			ArgsUsage:   "NAME",
 			Description: "Example: heddle specs show --dot io.CloseOrder | dot -Tsvg > order.svg",
 			Flags:       []cli.Flag{&cli.BoolFlag{Name: "dot", Usage: "print only the automaton, for Graphviz"}},
-			Action: withSpecs(func(c *cli.Context, all []*specs.Spec) error {
+			Action: withSpecs(func(c *cli.Command, all []*specs.Spec) error {
 				if c.NArg() != 1 {
 					return errors.New("name one spec, as in: heddle specs show bufio.WriterFlushed")
 				}
@@ -62,15 +63,15 @@ func specsCommand() *cli.Command {
 			Usage:       "Check spec files against the packages that they name",
 			ArgsUsage:   "[go flags] [FILE...]",
 			Description: "Without files it checks heddle/*.spec.\n\nExample: heddle specs check heddle/ledger.spec",
-			Action: func(c *cli.Context) error {
-				return speccheck.Check(c.Context, gotool.ParseArgs("build", c.Args().Slice()), os.Stdout)
+			Action: func(ctx context.Context, c *cli.Command) error {
+				return speccheck.Check(ctx, gotool.ParseArgs("build", c.Args().Slice()), os.Stdout)
 			},
 		}},
 	}
 }
 
-func withSpecs(action func(*cli.Context, []*specs.Spec) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
+func withSpecs(action func(*cli.Command, []*specs.Spec) error) cli.ActionFunc {
+	return func(_ context.Context, c *cli.Command) error {
 		proj, err := project.Find(".")
 		if err != nil {
 			return err

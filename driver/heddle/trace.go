@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
@@ -28,16 +28,16 @@ func traceCommand() *cli.Command {
 		Name:        "trace",
 		Usage:       "Record what tests or a program do: calls, branches, loops and fields",
 		Description: "Example: heddle trace test --out traces ./... && heddle model traces",
-		Subcommands: []*cli.Command{
+		Commands: []*cli.Command{
 			{
 				Name:        "test",
 				Usage:       "Run tests, and write a trace of each package's",
 				ArgsUsage:   goArgs,
 				Description: "Example: heddle trace test --out traces --fields name,retries ./...",
 				Flags:       recordFlags(),
-				Action: func(c *cli.Context) error {
+				Action: func(ctx context.Context, c *cli.Command) error {
 					session := newSession(c, "test", c.Args().Slice())
-					r, err := session.Test(c.Context)
+					r, err := session.Test(ctx)
 					if err != nil {
 						return err
 					}
@@ -50,9 +50,9 @@ func traceCommand() *cli.Command {
 				ArgsUsage:   goRunArgs,
 				Description: "The exit code is the program's own.\n\nExample: heddle trace run --out traces --clock ./cmd/server -port 8080",
 				Flags:       recordFlags(),
-				Action: func(c *cli.Context) error {
+				Action: func(ctx context.Context, c *cli.Command) error {
 					session := newSession(c, "run", c.Args().Slice())
-					code, err := session.Run(c.Context)
+					code, err := session.Run(ctx)
 					if err != nil {
 						return err
 					}
@@ -72,14 +72,14 @@ func scopeFlags() []cli.Flag {
 	}
 }
 
-func scope(c *cli.Context) weave.Scope {
+func scope(c *cli.Command) weave.Scope {
 	return weave.Scope{Include: commaList(c, "include"), Exclude: commaList(c, "exclude")}
 }
 
 func limitFlag() cli.Flag {
 	return &cli.UintFlag{
 		Name: "limit", Aliases: []string{options.TraceLimit}, Value: 1024, Usage: "stop tracing a process after so many `MIB`",
-		Action: func(_ *cli.Context, limit uint) error {
+		Action: func(_ context.Context, _ *cli.Command, limit uint) error {
 			if limit == 0 {
 				return errors.New("--limit must be at least 1 (MiB)")
 			}
@@ -98,7 +98,7 @@ func recordFlags() []cli.Flag {
 	}, scopeFlags()...)
 }
 
-func newSession(c *cli.Context, verb string, words []string) *trace.Session {
+func newSession(c *cli.Command, verb string, words []string) *trace.Session {
 	job := newJob(c, verb)
 	if job.Args = gotool.ParseArgs(verb, words); c.IsSet("limit") {
 		job.Options = job.Options.With(options.TraceLimit, strconv.FormatUint(uint64(c.Uint("limit")), 10))
@@ -130,7 +130,7 @@ func exportCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Usage: "write to `FILE`"},
 			&cli.StringSliceFlag{Name: "type", Usage: "keep only these `TYPES`"},
 		},
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.NArg() == 0 {
 				return errors.New("name the traces or their folder, as in: heddle trace export --out run.log traces")
 			}
@@ -142,17 +142,17 @@ func exportCommand() *cli.Command {
 			reader := &trace.Reader{AllFields: true, Keep: func(class *trace.Class) bool { return len(types) == 0 || slices.ContainsFunc(types, class.Is) }}
 			switch out := c.String("out"); strings.ToLower(filepath.Ext(out)) {
 			case trace.LogExt:
-				err = exportTo(c.Context, out, files, reader.ExportLog)
+				err = exportTo(ctx, out, files, reader.ExportLog)
 			case ".json":
-				err = exportTo(c.Context, out, files, reader.ExportChrome)
+				err = exportTo(ctx, out, files, reader.ExportChrome)
 			default:
 				if out != "" {
 					return fmt.Errorf("--out %s: the name must end in .log or .json", out)
 				}
-				err = exportTo(c.Context, out, files, reader.ExportLog)
+				err = exportTo(ctx, out, files, reader.ExportLog)
 			}
-			if c.Err() != nil { // the reader may still be at work
-				return c.Err()
+			if ctx.Err() != nil { // the reader may still be at work
+				return ctx.Err()
 			}
 			for _, warning := range reader.Warnings {
 				fmt.Fprintln(os.Stderr, "heddle: warning:", warning)

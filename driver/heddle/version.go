@@ -2,11 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 )
 
 // release is set, through the linker's -X flag, in the executables of a release.
@@ -17,7 +18,7 @@ func versionCommand() *cli.Command {
 		Name:        "version",
 		Usage:       "Print the version of heddle, and of the Go that built it",
 		Description: "Example: heddle version",
-		Action: func(*cli.Context) error {
+		Action: func(context.Context, *cli.Command) error {
 			version := "(devel)"
 			if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 				version = info.Main.Version

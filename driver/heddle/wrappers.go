@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/evolve"
 	"github.com/heddle/heddle/driver/gotool"
@@ -26,7 +27,7 @@ func specFlags() []cli.Flag {
 }
 
 // newJob returns the woven go command that the arguments describe.
-func newJob(c *cli.Context, verb string) *woven.Job {
+func newJob(c *cli.Command, verb string) *woven.Job {
 	job := &woven.Job{
 		Args:  gotool.ParseArgs(verb, c.Args().Slice()),
 		Plan:  weave.Default,
@@ -47,10 +48,10 @@ func testCommand() *cli.Command {
 		ArgsUsage:   goArgs,
 		Description: "Example: heddle test --report findings.json -race ./...\nIn a pull request: heddle test --rps --vms ./...",
 		Flags:       slices.Concat(specFlags(), []cli.Flag{reportFlag(), shardFlag()}, techniqueFlags()),
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			job := newJob(c, "test")
 			if job.Args.Bool("c") || job.Args.Bool("n") {
-				return job.Build(c.Context, "test")
+				return job.Build(ctx, "test")
 			}
 			files, err := reportFiles(c)
 			if err != nil {
@@ -60,7 +61,7 @@ func testCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			r, err := evolve.Test(c.Context, job, o)
+			r, err := evolve.Test(ctx, job, o)
 			if err != nil {
 				return err
 			}
@@ -76,7 +77,7 @@ func buildCommand(verb, usage string) *cli.Command {
 		ArgsUsage:   goArgs,
 		Description: "The programs print findings on standard error, and carry on.\n\nExample: heddle " + verb + " --specs 'sql.*' ./cmd/server",
 		Flags:       specFlags(),
-		Action:      func(c *cli.Context) error { return newJob(c, verb).Build(c.Context, verb) },
+		Action:      func(ctx context.Context, c *cli.Command) error { return newJob(c, verb).Build(ctx, verb) },
 	}
 }
 
@@ -87,12 +88,12 @@ func runProgramCommand() *cli.Command {
 		ArgsUsage:   goRunArgs,
 		Description: "The exit code is the program's own, unless that is 0 and an error was found or you pressed Ctrl-C.\n\nExample: heddle run --report findings.json ./cmd/backup /etc",
 		Flags:       append(specFlags(), reportFlag()),
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			files, err := reportFiles(c)
 			if err != nil {
 				return err
 			}
-			r, code, err := newJob(c, "run").Run(c.Context)
+			r, code, err := newJob(c, "run").Run(ctx)
 			if err != nil {
 				return err
 			}

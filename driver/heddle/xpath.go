@@ -1,13 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/xpath"
@@ -39,8 +40,8 @@ func xpathCommand() *cli.Command {
 			&cli.StringFlag{Name: "out", Value: xpath.DefaultOut, Usage: "write ready tests for Go engines to `DIR`"},
 			xpathTimeoutFlag(), shardFlag(), reportFlag(),
 		},
-		Subcommands: []*cli.Command{xpathEvalCommand()},
-		Action:      runXPath,
+		Commands: []*cli.Command{xpathEvalCommand()},
+		Action:   runXPath,
 	}
 }
 
@@ -48,7 +49,7 @@ func xpathTimeoutFlag() cli.Flag {
 	return &cli.StringFlag{Name: "timeout", Value: "10s", Usage: "take an engine to hang if one answer takes `DURATION`"}
 }
 
-func runXPath(c *cli.Context) error {
+func runXPath(ctx context.Context, c *cli.Command) error {
 	if c.NArg() > 0 {
 		// The word is not quoted, since it may be part of a password.
 		return errors.New("the only word that may follow xpath is eval; put a list of engines in quotes after --test")
@@ -75,7 +76,7 @@ func runXPath(c *cli.Context) error {
 		o.Rounds = 0
 	}
 	debug.SetGCPercent(800) // little is kept, and much is thrown away
-	r, err := xpath.Run(c.Context, o, os.Stdout, os.Stderr)
+	r, err := xpath.Run(ctx, o, os.Stdout, os.Stderr)
 	if r == nil {
 		return err
 	} else if err != nil {
@@ -96,7 +97,7 @@ func xpathEvalCommand() *cli.Command {
 			&cli.StringFlag{Name: "test", Value: engine.Reference, Usage: "the `ENGINE`"},
 			xpathTimeoutFlag(),
 		},
-		Action: func(c *cli.Context) error {
+		Action: func(ctx context.Context, c *cli.Command) error {
 			args := c.Args().Slice()
 			if i := slices.Index(args, "--"); i >= 0 {
 				args = slices.Delete(args, i, i+1)
@@ -108,7 +109,7 @@ func xpathEvalCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			answer, err := xpath.Eval(c.Context, c.String("test"), args[0], args[1], timeout, os.Stderr)
+			answer, err := xpath.Eval(ctx, c.String("test"), args[0], args[1], timeout, os.Stderr)
 			if err == nil {
 				_, err = fmt.Println(answer)
 			}

@@ -83,6 +83,9 @@ func (c *call) compileWoven(pkg *rewrite.Package, flags []string) error {
 			return err
 		}
 		if pkg.Path == "runtime" {
+			if err := hurry(); err != nil {
+				return err
+			}
 			carried, err = c.buildRuntime(pkg, imports, cfg, dir)
 		} else {
 			err = unpackRuntime(cfg, dir)

@@ -78,4 +78,6 @@ func eventSymbol(e *specs.Event) string {
 }
 
 // identifier turns a spec's name into part of an identifier, one to one.
-func identifier(name string) string { return strings.NewReplacer("_", "_0", ".", "_").Replace(name) }
+func identifier(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "_", "_0"), ".", "_")
+}

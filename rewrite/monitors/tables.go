@@ -12,7 +12,7 @@ import (
 
 // linkTables adds the compiled specs to the monitor runtime, as static data.
 func (w *weaver) linkTables() error {
-	tables, err := Tables(w.specs)
+	tables, err := declareTables(w.specs)
 	if err != nil {
 		return err
 	}
@@ -25,9 +25,15 @@ func (w *weaver) linkTables() error {
 	return nil
 }
 
-// Tables returns declarations, for package monitor, of the specs as spec0, spec1 and so on.
-func Tables(all []*specs.Spec) (string, error) {
-	var out strings.Builder
+// A tableWriter writes the declarations of specs, for package monitor.
+type tableWriter struct {
+	strings.Builder
+	bodies []string // of the functions apply0, apply1 and so on, which specs share
+}
+
+// declareTables returns the declarations of the specs, as spec0, spec1 and so on.
+func declareTables(all []*specs.Spec) (string, error) {
+	var out tableWriter
 	for i, s := range all {
 		machine, err := s.Machine()
 		if err != nil {
@@ -35,7 +41,7 @@ func Tables(all []*specs.Spec) (string, error) {
 		}
 		var events, symbols []string
 		for _, e := range s.Events {
-			writeEvent(&out, e, machine)
+			out.writeEvent(e, machine)
 			events = append(events, "&"+eventSymbol(e))
 		}
 		for _, symbol := range s.Symbols {
@@ -44,19 +50,22 @@ func Tables(all []*specs.Spec) (string, error) {
 		fmt.Fprintf(&out, "var spec%d = Spec{Name: %q, Advice: %q, Off: %t, Values: %d, Aloof: %t, Abandons: %t, Symbols: %#v,\n\tEvents: []*Event{%s},\n\tReports: []Report{",
 			i, s.Name, s.Advice, s.Off, s.Values(), s.File.Shipped, s.Abandons(), symbols, strings.Join(events, ", "))
 		for _, r := range s.Reports {
-			fmt.Fprintf(&out, "{Severity: %q, Message: %q, At: %d, If: %s}, ", r.Severity, r.Message, r.At, apply(r.If, nil))
+			fmt.Fprintf(&out, "{Severity: %q, Message: %q, At: %d, If: %s}, ", r.Severity, r.Message, r.At, out.apply(r.If, nil))
 		}
 		fmt.Fprintf(&out, "},\n\tMachine: Machine{%s}}\n\n", machineFields(s, machine))
+	}
+	for i, body := range out.bodies {
+		fmt.Fprintf(&out, "func apply%d(s *Scope) bool { %s; return true }\n", i, body)
 	}
 	return out.String(), nil
 }
 
-func writeEvent(out *strings.Builder, e *specs.Event, m *logic.Machine) {
+func (out *tableWriter) writeEvent(e *specs.Event, m *logic.Machine) {
 	s := e.Spec
 	noted := slices.ContainsFunc(s.Reports, func(r specs.Report) bool { return r.At == e.Symbol || strings.Contains(r.Message, "{"+e.Name+"}") })
 	asked := slices.ContainsFunc(s.Events, func(other *specs.Event) bool { return other.Unless == e.Name })
 	fmt.Fprintf(out, "var %s = Event{Kind: %s, Reach: %s, Returned: %t, Noted: %t, Asked: %t, Symbol: %d, Binds: %d, Results: %d, Goroutine: %d, Holding: %d, Apply: %s}\n",
-		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), asked, max(e.Symbol, 0), e.Binds, constructed(e), e.Goroutine, e.Holding, apply(e.If, e.Do))
+		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), asked, max(e.Symbol, 0), e.Binds, constructed(e), e.Goroutine, e.Holding, out.apply(e.If, e.Do))
 }
 
 // constructed returns the parameters that are results of the event's call, and new objects. A method that
@@ -75,14 +84,18 @@ func constructed(e *specs.Event) (m specs.Mask) {
 }
 
 // apply returns the function that tests a condition and then runs the actions.
-func apply(condition string, actions []string) string {
+func (out *tableWriter) apply(condition string, actions []string) string {
 	if condition == "" && len(actions) == 0 {
 		return "nil"
 	}
 	if condition != "" {
 		actions = append([]string{"if !(" + condition + ") { return false }"}, actions...)
 	}
-	return "func(s *Scope) bool { " + strings.Join(actions, "; ") + "; return true }"
+	body := strings.Join(actions, "; ")
+	if !slices.Contains(out.bodies, body) {
+		out.bodies = append(out.bodies, body)
+	}
+	return fmt.Sprint("apply", slices.Index(out.bodies, body))
 }
 
 func machineFields(s *specs.Spec, m *logic.Machine) string {
