@@ -19,13 +19,22 @@ import (
 // cpu runs a command and returns its CPU seconds, with those of its children.
 func cpu(b *testing.B, dir string, env []string, command ...string) float64 {
 	b.Helper()
+	return seconds(execute(b, dir, env, command...))
+}
+
+func seconds(state *os.ProcessState) float64 {
+	return (state.UserTime() + state.SystemTime()).Seconds()
+}
+
+func execute(b *testing.B, dir string, env []string, command ...string) *os.ProcessState {
+	b.Helper()
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	// The standard library's tests misuse its APIs on purpose.
 	if out, err := cmd.CombinedOutput(); err != nil && !strings.Contains(string(out), "heddle specs show") {
 		b.Fatalf("%s: %v\n%s", command, err, out)
 	}
-	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	return cmd.ProcessState
 }
 
 func median(runs int, measure func(run int) float64) float64 {
@@ -47,7 +56,7 @@ func write(b *testing.B, name, text string) {
 	}
 }
 
-// writers returns a package's imports and n functions, each of which the monitor pass edits.
+// writers returns a package's imports and n functions of five lines, each of which the monitor pass edits.
 func writers(n int) string {
 	var src strings.Builder
 	src.WriteString("import (\"bufio\"; \"io\")\n")
@@ -60,26 +69,20 @@ func writers(n int) string {
 func BenchmarkBuild(b *testing.B) {
 	heddle, dir := heddletest.Build(b), b.TempDir()
 	write(b, filepath.Join(dir, "go.mod"), "module example.com/m\n\ngo 1.26\n")
-	ratio := func(packages string) float64 {
-		return cpu(b, dir, []string{"GOCACHE=" + filepath.Join(dir, ".woven")}, "go", "build", "-toolexec="+heddle, "-o", os.DevNull, packages) /
-			cpu(b, dir, []string{"GOCACHE=" + filepath.Join(dir, ".plain")}, "go", "build", "-o", os.DevNull, packages)
+	ratio := func() float64 {
+		return cpu(b, dir, []string{"GOCACHE=" + filepath.Join(dir, ".woven")}, "go", "build", "-toolexec="+heddle, "-o", os.DevNull) /
+			cpu(b, dir, []string{"GOCACHE=" + filepath.Join(dir, ".plain")}, "go", "build", "-o", os.DevNull)
 	}
 	service := func(edit int) float64 {
 		write(b, filepath.Join(dir, "main.go"), `package main
 import (_ "archive/zip"; _ "database/sql"; _ "encoding/json"; _ "log/slog"; _ "net/http"; _ "os/exec")
 `+writers(1)+fmt.Sprintf("func main() { println(%d) }\n", edit))
-		return ratio(".")
+		return ratio()
 	}
 	for b.Loop() {
 		b.ReportMetric(service(-1), "cold")
 		b.ReportMetric(median(9, service), "edit")
-		write(b, filepath.Join(dir, "long", "long.go"), "package long\n"+writers(20_000))
-		b.ReportMetric(ratio("./long"), "100k-lines")
-		for i := range 500 {
-			write(b, filepath.Join(dir, "many", fmt.Sprint(i), "p.go"), "package p\n"+writers(5))
-		}
-		b.ReportMetric(ratio("./many/..."), "500-packages")
-		b.ReportMetric(median(9, func(int) float64 { return ratio("./many/...") }), "no-op")
+		b.ReportMetric(median(9, func(int) float64 { return ratio() }), "no-op")
 	}
 }
 
@@ -93,10 +96,11 @@ func BenchmarkSuites(b *testing.B) {
 			plain, woven := filepath.Join(dir, "plain.exe"), filepath.Join(dir, "woven.exe")
 			cpu(b, dir, nil, "go", "test", "-vet=off", "-c", "-o", plain, suite)
 			cpu(b, dir, nil, "go", "test", "-vet=off", "-c", "-o", woven, "-toolexec="+heddle, suite)
-			run := func(binary string) float64 {
-				return cpu(b, home, nil, binary, "-test.short", "-test.run=^Test", "-test.count=3")
+			run := func(binary string, count int) float64 {
+				return cpu(b, home, nil, binary, "-test.short", "-test.run=^Test", fmt.Sprint("-test.count=", count))
 			}
-			ratio := median(3, func(int) float64 { return run(woven) / run(plain) })
+			count := int(math.Ceil(0.5 / max(run(plain, 1), 0.001))) // for half a second
+			ratio := median(3, func(int) float64 { return run(woven, count) / run(plain, count) })
 			b.ReportMetric(ratio, suite)
 			mean *= math.Pow(ratio, 1/float64(len(suites)))
 		}
