@@ -37,8 +37,8 @@ func annotateCommand() *cli.Command {
 			}
 			if job.Plan.Traced = scope(c); job.Plan.Has(weave.Trace) {
 				err = trace.ResolveScope(ctx, job)
-			} else if c.IsSet("include") || c.IsSet("exclude") {
-				err = errors.New("--include and --exclude choose what is traced, and need --weave trace")
+			} else if c.IsSet("include") || c.IsSet("skip-packages") {
+				err = errors.New("--include and --skip-packages choose what is traced, and need --weave trace")
 			}
 			if err != nil {
 				return err

@@ -14,6 +14,7 @@ import (
 	"github.com/heddle/heddle/driver/model"
 	"github.com/heddle/heddle/driver/model/picture"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/scratch"
 	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/runtime/text"
 )
@@ -75,11 +76,11 @@ func extractModels(ctx context.Context, c *cli.Command) error {
 		if len(rest) == 0 && len(job.Types) == 0 {
 			return errors.New("name the logs, the traces or the packages, as in: heddle model --type pool.Conn ./pool")
 		}
-		dir, err := os.MkdirTemp("", "heddle-model")
+		dir, remove, err := scratch.Dir("", "model")
 		if err != nil {
 			return err
 		}
-		defer func() { _ = os.RemoveAll(dir) }()
+		defer remove()
 		session := newSession(c, "test", rest)
 		session.Dir, session.Fields, job.Inputs = dir, job.Fields, []string{dir}
 		run, err := session.Test(ctx)

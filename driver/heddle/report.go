@@ -19,7 +19,7 @@ func reportCommand() *cli.Command {
 		ArgsUsage: "REPORT.json...",
 		Description: "The exit code is that of one whole run. It is 2, and nothing is written, if a shard or a module is missing.\n\n" +
 			"Example: heddle report --report heddle.sarif --report junit.xml shard-*.json",
-		Flags: []cli.Flag{reportFlag(), &cli.StringSliceFlag{Name: "skip-module", Usage: "expect no report of the modules in `DIR`, named from the top of the repository"}},
+		Flags: []cli.Flag{reportFlag(), &cli.StringSliceFlag{Name: "skip-module", Usage: "expect no report of the modules in these `DIRS`, named from the top of the repository"}},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.NArg() == 0 {
 				return errors.New("name the JSON reports to read, as in: heddle report --report all.sarif shard-*.json")
@@ -32,7 +32,7 @@ func reportCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			if err := whole.CheckModules(c.StringSlice("skip-module")); err != nil {
+			if err := whole.CheckModules(commaList(c, "skip-module")); err != nil {
 				return err
 			}
 			whole.Sort()

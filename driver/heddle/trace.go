@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -68,12 +67,12 @@ func traceCommand() *cli.Command {
 func scopeFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "include", Usage: "trace only these `PACKAGES`, which may be any; the default is your own"},
-		&cli.StringSliceFlag{Name: "exclude", Usage: "do not trace these `PACKAGES`"},
+		&cli.StringSliceFlag{Name: "skip-packages", Usage: "do not trace these `PACKAGES`"},
 	}
 }
 
 func scope(c *cli.Command) weave.Scope {
-	return weave.Scope{Include: commaList(c, "include"), Exclude: commaList(c, "exclude")}
+	return weave.Scope{Include: commaList(c, "include"), Exclude: commaList(c, "skip-packages")}
 }
 
 func limitFlag() cli.Flag {
@@ -124,30 +123,29 @@ func exportCommand() *cli.Command {
 		Name:      "export",
 		Usage:     "Convert traces to an LTSE log, or to JSON for Perfetto",
 		ArgsUsage: "TRACE|DIR...",
-		Description: "The format follows the extension of --out: .log or .json. Without --out, a log goes to standard output.\n\n" +
-			"Example: heddle trace export --out timeline.json traces",
+		Description: "The format follows the extension of --to: .log or .json. Without --to, a log goes to standard output.\n\n" +
+			"Example: heddle trace export --to timeline.json traces",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "out", Usage: "write to `FILE`"},
+			&cli.StringFlag{Name: "to", Usage: "write to `FILE`"},
 			&cli.StringSliceFlag{Name: "type", Usage: "keep only these `TYPES`"},
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.NArg() == 0 {
-				return errors.New("name the traces or their folder, as in: heddle trace export --out run.log traces")
+				return errors.New("name the traces or their folder, as in: heddle trace export --to run.log traces")
 			}
 			files, err := trace.Files(c.Args().Slice()...)
 			if err != nil {
 				return err
 			}
-			types := commaList(c, "type")
-			reader := &trace.Reader{AllFields: true, Keep: func(class *trace.Class) bool { return len(types) == 0 || slices.ContainsFunc(types, class.Is) }}
-			switch out := c.String("out"); strings.ToLower(filepath.Ext(out)) {
+			reader := &trace.Reader{AllFields: true, Types: commaList(c, "type")}
+			switch out := c.String("to"); strings.ToLower(filepath.Ext(out)) {
 			case trace.LogExt:
 				err = exportTo(ctx, out, files, reader.ExportLog)
 			case ".json":
 				err = exportTo(ctx, out, files, reader.ExportChrome)
 			default:
 				if out != "" {
-					return fmt.Errorf("--out %s: the name must end in .log or .json", out)
+					return fmt.Errorf("--to %s: the name must end in .log or .json", out)
 				}
 				err = exportTo(ctx, out, files, reader.ExportLog)
 			}

@@ -38,15 +38,15 @@ func xpathCommand() *cli.Command {
 			&cli.BoolFlag{Name: "unguided", Usage: "do not let a Go engine's coverage steer the generator"},
 			&cli.BoolFlag{Name: "verbose", Usage: "print each document and query"},
 			&cli.StringFlag{Name: "out", Value: xpath.DefaultOut, Usage: "write ready tests for Go engines to `DIR`"},
-			xpathTimeoutFlag(), shardFlag(), reportFlag(),
+			xpathHangFlag(), shardFlag(), reportFlag(),
 		},
 		Commands: []*cli.Command{xpathEvalCommand()},
 		Action:   runXPath,
 	}
 }
 
-func xpathTimeoutFlag() cli.Flag {
-	return &cli.StringFlag{Name: "timeout", Value: "10s", Usage: "take an engine to hang if one answer takes `DURATION`"}
+func xpathHangFlag() cli.Flag {
+	return &cli.StringFlag{Name: "hang", Value: "10s", Usage: "take an engine to hang if one answer takes `DURATION`"}
 }
 
 func runXPath(ctx context.Context, c *cli.Command) error {
@@ -58,7 +58,7 @@ func runXPath(ctx context.Context, c *cli.Command) error {
 	shard, errShard := report.ParseShard(c.String("shard"))
 	from, errSeed := seed(c)
 	budget, errBudget := duration(c, "budget")
-	timeout, errTimeout := duration(c, "timeout")
+	timeout, errTimeout := duration(c, "hang")
 	if err := errors.Join(errFiles, errShard, errSeed, errBudget, errTimeout); err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func xpathEvalCommand() *cli.Command {
 			"Example: heddle xpath eval --test antchfx doc.xml 'count(//a)'",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "test", Value: engine.Reference, Usage: "the `ENGINE`"},
-			xpathTimeoutFlag(),
+			xpathHangFlag(),
 		},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			args := c.Args().Slice()
@@ -105,7 +105,7 @@ func xpathEvalCommand() *cli.Command {
 			if len(args) != 2 {
 				return errors.New("eval takes a file and a query, as in: heddle xpath eval doc.xml '//a'")
 			}
-			timeout, err := duration(c, "timeout")
+			timeout, err := duration(c, "hang")
 			if err != nil {
 				return err
 			}

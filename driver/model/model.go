@@ -51,7 +51,7 @@ func (j *Job) Run() (*report.Report, error) {
 	}
 	for _, name := range j.Types {
 		if !slices.ContainsFunc(x.Models, func(m *extract.Model) bool { return m.Class.Is(name) }) {
-			return nil, unknownType(name, reader.Classes)
+			return nil, reader.UnknownType(name)
 		}
 	}
 	if len(x.Models) == 0 {
@@ -76,30 +76,12 @@ func (j *Job) Run() (*report.Report, error) {
 	return r, j.write(x.Models)
 }
 
-// unknownType suggests one of the classes, spelt with its package if the name is.
-func unknownType(name string, classes []*trace.Class) error {
-	var names []string
-	for _, c := range classes {
-		if _, bare, isType := strings.Cut(c.Name, "."); isType && strings.Contains(name, ".") {
-			names = append(names, c.Name)
-		} else if isType {
-			names = append(names, bare)
-		}
-	}
-	if nearest, edits := text.Nearest(name, names); nearest != "" && edits <= 2 {
-		return fmt.Errorf("no method of a type %q has run; did you mean %q?", name, nearest)
-	}
-	return fmt.Errorf("no method of a type %q has run; it needs a test that calls one", name)
-}
-
 // Checks reports whether the job has a specification.
 func (j *Job) Checks() bool { return j.spec != nil }
 
 // reader returns a reader that feeds x.
 func (j *Job) reader(x *extract.Extractor) *trace.Reader {
-	r := &trace.Reader{Handle: x.Handle, Fields: j.Fields, Keep: func(c *trace.Class) bool {
-		return len(j.Types) == 0 || slices.ContainsFunc(j.Types, c.Is)
-	}}
+	r := &trace.Reader{Handle: x.Handle, Fields: j.Fields, Types: j.Types}
 	x.Options = j.Options
 	x.Source = &r.File
 	return r

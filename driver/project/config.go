@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,7 +36,7 @@ func (p *Project) Config() (options.List, error) {
 // parseConfig maps each key to the run-time option of the same name.
 func parseConfig(f File) (options.List, error) {
 	var table map[string]any
-	if err := toml.Unmarshal(bytes.TrimPrefix(f.Text, []byte("\uFEFF")), &table); err != nil {
+	if err := toml.Unmarshal(f.Text, &table); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := at.Position()
 			return nil, fmt.Errorf("%s:%d:%d: %w", f.Name, line, column, err)

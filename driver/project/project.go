@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/heddle/heddle/driver/textfile"
 )
 
 // A Project is a module, or a workspace of several.
@@ -121,7 +123,7 @@ func (p *Project) Folders() ([]string, error) {
 // A File is a file of a heddle folder.
 type File struct {
 	Name string // relative to the root, with slashes
-	Text []byte
+	Text []byte // in UTF-8, with LF
 }
 
 // Files returns the files of the heddle folders whose names end in suffix, in any letter case.
@@ -144,7 +146,7 @@ func (p *Project) Files(suffix string) ([]File, error) {
 				continue
 			}
 			name := filepath.Join(folder, e.Name())
-			text, err := os.ReadFile(name)
+			text, err := textfile.Read(name)
 			if err != nil {
 				return nil, err
 			}

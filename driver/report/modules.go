@@ -82,7 +82,7 @@ func (r *Report) includeModules(part *Report) {
 func (r *Report) CheckModules(skip []string) error {
 	missing := slices.DeleteFunc(slices.Clone(r.OtherModules), func(folder string) bool {
 		return slices.ContainsFunc(skip, func(top string) bool {
-			top = path.Clean(filepath.ToSlash(strings.TrimSpace(top)))
+			top = path.Clean(filepath.ToSlash(top))
 			return folder == top || strings.HasPrefix(folder, top+"/")
 		})
 	})
@@ -90,5 +90,5 @@ func (r *Report) CheckModules(skip []string) error {
 		return nil
 	}
 	return fmt.Errorf("no report covers the module in %s, so its tests were not checked. If that is meant, add --skip-module %s",
-		strings.Join(missing, ", or that in "), strings.Join(missing, " --skip-module "))
+		strings.Join(missing, ", or that in "), strings.Join(missing, ","))
 }

@@ -9,7 +9,6 @@ import (
 	"go/types"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/heddle/heddle/driver/load"
 	"github.com/heddle/heddle/driver/project"
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/driver/weave"
 	"github.com/heddle/heddle/rewrite"
 	"github.com/heddle/heddle/rewrite/monitors"
@@ -53,7 +53,7 @@ func Check(ctx context.Context, args gotool.Args, w io.Writer) error {
 
 func read(args gotool.Args) (sources []specs.Source, err error) {
 	for _, name := range args.Packages {
-		text, err := os.ReadFile(name)
+		text, err := textfile.Read(name)
 		if err != nil {
 			return nil, err
 		}

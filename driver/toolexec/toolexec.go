@@ -110,14 +110,14 @@ func parseSettings(args []string) (s Settings, rest []string, err error) {
 			s.Plan.Weaves = named.Weaves
 		case "include":
 			s.Plan.Traced.Include = append(s.Plan.Traced.Include, text.List(value)...)
-		case "exclude":
+		case "skip-packages":
 			s.Plan.Traced.Exclude = append(s.Plan.Traced.Exclude, text.List(value)...)
 		case "options":
 			if value, err = url.QueryUnescape(value); err == nil {
 				s.Options, err = options.Parse(value)
 			}
 		default:
-			err = fmt.Errorf("%s Run-time options go in the variable %s", text.Unknown("-toolexec option", "--"+name, []string{"--weave", "--include", "--exclude"}), options.Env)
+			err = fmt.Errorf("%s Run-time options go in the variable %s", text.Unknown("-toolexec option", "--"+name, []string{"--weave", "--include", "--skip-packages"}), options.Env)
 		}
 	}
 	return s, args, err

@@ -3,7 +3,6 @@ package trace
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -70,13 +69,15 @@ func (r *Reader) ExportLog(w io.Writer, files ...string) error {
 	if err := r.Read(files...); err != nil {
 		return err
 	}
-	return cmp.Or(r.checkKept(), out.Flush())
+	return cmp.Or(r.checkTypes(), out.Flush())
 }
 
-// checkKept returns an error if an export is empty because of the types that were chosen.
-func (r *Reader) checkKept() error {
-	if len(r.Classes) == 0 || slices.Contains(r.kept, true) {
-		return nil
+// checkTypes returns an error if one of the chosen types is in none of the files that were read.
+func (r *Reader) checkTypes() error {
+	for _, name := range r.Types {
+		if !slices.ContainsFunc(r.Classes, func(c *Class) bool { return c.Is(name) }) {
+			return r.UnknownType(name)
+		}
 	}
-	return fmt.Errorf("--type matches no type that was traced; name one such as %s", r.Classes[len(r.Classes)-1].Name)
+	return nil
 }

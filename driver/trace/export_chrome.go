@@ -42,7 +42,7 @@ func (r *Reader) ExportChrome(w io.Writer, files ...string) error {
 		}
 	}
 	_, _ = t.WriteString("]}\n")
-	return cmp.Or(r.checkKept(), t.Flush())
+	return cmp.Or(r.checkTypes(), t.Flush())
 }
 
 func (t *timeline) handle(e *Event) {

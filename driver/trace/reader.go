@@ -1,9 +1,12 @@
 package trace
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/heddle/heddle/runtime/text"
 )
 
 // A Reader reads files, and hands their events on in order.
@@ -13,8 +16,8 @@ type Reader struct {
 	// Fields lists the attributes to keep, unless AllFields is set.
 	Fields    []string
 	AllFields bool
-	// Keep, if set, chooses the classes whose events are handed on.
-	Keep func(*Class) bool
+	// Types, unless it is empty, names the classes whose events are handed on.
+	Types []string
 
 	// File is the file that is being read.
 	File string
@@ -60,13 +63,29 @@ func (r *Reader) Read(names ...string) error {
 // Saw reports whether any object had one of the chosen fields.
 func (r *Reader) Saw(field string) bool { return r.seen[field] }
 
+// UnknownType returns the error for a type without events. It suggests a class, spelt with its package if the name is.
+func (r *Reader) UnknownType(name string) error {
+	var names []string
+	for _, c := range r.Classes {
+		if _, bare, isType := strings.Cut(c.Name, "."); isType && strings.Contains(name, ".") {
+			names = append(names, c.Name)
+		} else if isType {
+			names = append(names, bare)
+		}
+	}
+	if nearest, edits := text.Nearest(name, names); nearest != "" && edits <= 2 {
+		return fmt.Errorf("no method of a type %q has run; did you mean %q?", name, nearest)
+	}
+	return fmt.Errorf("no method of a type %q has run; it needs a test that calls one", name)
+}
+
 func (r *Reader) class(name, path string) *Class {
 	c := r.classes[path]
 	if c == nil {
 		c = &Class{Name: name, Path: path, Index: len(r.classes)}
 		put(&r.classes, path, c)
 		r.Classes = append(r.Classes, c)
-		r.kept = append(r.kept, r.Keep == nil || r.Keep(c))
+		r.kept = append(r.kept, len(r.Types) == 0 || slices.ContainsFunc(r.Types, c.Is))
 	}
 	return c
 }

@@ -24,7 +24,7 @@ func (s Scope) flags() (flags []string) {
 		flags = append(flags, "--include="+strings.Join(s.Include, ","))
 	}
 	if len(s.Exclude) > 0 {
-		flags = append(flags, "--exclude="+strings.Join(s.Exclude, ","))
+		flags = append(flags, "--skip-packages="+strings.Join(s.Exclude, ","))
 	}
 	return flags
 }

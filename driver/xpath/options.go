@@ -52,7 +52,7 @@ func (o Options) check() error {
 	case errOut == nil && !out.IsDir():
 		return fmt.Errorf("--out %s is not a folder; name one, or a new one", o.Out)
 	case o.Timeout <= 0:
-		return fmt.Errorf("--timeout %s: want a time such as 5s", o.Timeout)
+		return fmt.Errorf("--hang %s: want a time such as 5s", o.Timeout)
 	}
 	return nil
 }

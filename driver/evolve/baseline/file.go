@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/heddle/heddle/driver/project"
-	"github.com/heddle/heddle/driver/textfile"
 	"github.com/heddle/heddle/driver/whole"
 	"github.com/heddle/heddle/runtime/options"
 )
@@ -34,12 +33,8 @@ func Load(proj *project.Project) ([]Entry, error) {
 		if !strings.EqualFold(path.Base(f.Name), FileName) {
 			continue
 		}
-		text, err := textfile.Decode(f.Name, f.Text)
-		if err != nil {
-			return nil, err
-		}
 		var stored file
-		if err := json.Unmarshal(text, &stored); err != nil {
+		if err := json.Unmarshal(f.Text, &stored); err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w; restore it, or remove it and run heddle baseline", f.Name, err)
 		}
 		if stored.Version != version {
