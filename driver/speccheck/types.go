@@ -82,6 +82,9 @@ func (c *checker) checkBinding(s *specs.Spec, call *specs.Call, name string, t t
 			c.fault("%s: this event can never fire: a %s points to nothing, and has no identity; give the type a field", call.Pos, actual)
 		}
 	}
+	if want := types.Universe.Lookup(s.Params[p].Type.String()); s.Params[p].IsValue() && !types.Identical(want.Type(), t.Underlying()) {
+		c.fault("%s: parameter %s is of type %s, but here it would be of type %s", call.Pos, name, want.Name(), actual)
+	}
 	// Only a pointer is sure to be no interface, which many types could fit.
 	declared, _, _ := strings.Cut(s.Params[p].Type.String(), "[")
 	if bare, _, _ := strings.Cut(actual, "["); strings.HasPrefix(declared, "*") && typeName(declared) != typeName(bare) {

@@ -3,109 +3,11 @@ package monitor
 import (
 	"fmt"
 	"maps"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
-	"sync"
+	"strings"
 	"testing"
-
-	"github.com/heddle/heddle/runtime/host"
-	"github.com/heddle/heddle/runtime/record"
-	"github.com/heddle/heddle/specs"
 )
-
-// A world is a heap of one page, and a spec whose violations are counted by their bindings.
-type world struct {
-	spec    *Spec
-	page    Page
-	stopped sync.RWMutex // locked when the world is
-	mu      sync.Mutex
-	broken  map[binding]int
-}
-
-// newWorld installs a spec, given as source whose events name functions of a package p.
-func newWorld(t *testing.T, source string) *world {
-	t.Helper()
-	file, err := specs.Parse("test.spec", []byte("import \"p\"\n"+source))
-	if err != nil {
-		t.Fatal(err)
-	}
-	parsed := file.Specs[0]
-	machine, err := parsed.Machine()
-	if err != nil {
-		return nil
-	}
-	w, tables := &world{broken: map[binding]int{}}, parsed.Encode(machine)
-	w.spec = &Spec{Name: parsed.Name, Machine: Machine{Next: tables.Next, Hopeful: tables.Hopeful, Actions: tables.Actions, Width: tables.Width}}
-	for _, r := range tables.Rules {
-		w.spec.Machine.Rules = append(w.spec.Machine.Rules, Rule{r[0], r[1]})
-	}
-	for _, s := range parsed.Symbols {
-		w.spec.Symbols = append(w.spec.Symbols, s.Name)
-	}
-	for _, e := range parsed.Events {
-		kind := map[specs.Kind]Kind{specs.Create: Create, specs.End: End}[e.Kind]
-		w.spec.Events = append(w.spec.Events, &Event{Kind: kind, Symbol: uint8(e.Symbol), Binds: Mask(e.Binds)})
-	}
-	w.spec.Reports = []Report{{Severity: record.Error, If: func(s *Scope) bool {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.broken[s.monitor.objects]++
-		return false
-	}}}
-	if err := install([]*Spec{w.spec}, nil); err != nil {
-		t.Fatal(err)
-	}
-	host.PageOf = func(uintptr) *Page { return &w.page }
-	return w
-}
-
-// object returns one of many small neighbours.
-func object(n int) ID { return InMemory(1<<20+uintptr(n)*8, 0).ID }
-
-// raise raises an event as a hook does.
-func (w *world) raise(g *Goroutine, e *Event, b binding) {
-	w.stopped.RLock()
-	defer w.stopped.RUnlock()
-	if !e.On {
-		return
-	}
-	if bits.OnesCount8(uint8(e.Binds)) == 1 {
-		id := b[e.Only()]
-		if e.Misses(&w.page) || e.Idles(g, id) {
-			return
-		}
-		var seen Sighting
-		outcome := e.Glance(g, id, host.Stack{}, &seen)
-		if outcome == Moves {
-			outcome = e.Move(g, Object{ID: id}, host.Stack{}, &seen)
-		}
-		if outcome.Final() {
-			return
-		}
-	}
-	c := Call{Event: e, G: g}
-	for p, id := range b {
-		c.Bind(p, Object{ID: id})
-	}
-	c.Raise()
-}
-
-func (w *world) kill(dies func(ID) bool) {
-	w.stopped.Lock()
-	Age()
-	w.stopped.Unlock()
-	Sweep(&w.page, func(address uintptr) bool { return !dies(InMemory(address, 0).ID) })
-}
-
-func checkEmpty(t *testing.T) {
-	t.Helper()
-	for s := newest.Load(); s != nil; s = s.older.Load() {
-		if s.count.Load() != 0 {
-			t.Fatalf("a shard keeps %d nodes of dead objects", s.count.Load())
-		}
-	}
-}
 
 // naive is the definition of slicing in docs/spec-language.md: a list of monitors that are never dropped.
 type naive struct {
@@ -184,71 +86,179 @@ func (n *naive) kill(id ID) {
 	}
 }
 
-func randomSpec(r *rand.Rand) string {
-	params := 1 + r.IntN(MaxParams)
-	src := "spec random(" + "x, y, z"[:3*params-2] + " *p.T) error {\n"
+// A sort is what the objects of a parameter are.
+type sort int
+
+const (
+	heapSort sort = iota
+	globalSort
+	stackSort
+	valueSort
+	goroutineSort
+)
+
+// pick returns one of two objects of a parameter. The address of one that has died is used again.
+func (s sort) pick(r *rand.Rand, p int, g *Goroutine) ID {
+	n := 1 + 10*p + r.IntN(2)
+	return []ID{object(n), InMemory(uintptr(n)*8, 0).ID, g.OnStack(uintptr(n)*8, 0, 0).ID, Value(uint64(n)).ID, isGoroutine | ID(g.id)}[s]
+}
+
+func randomSpec(r *rand.Rand) (src string, sorts []sort) {
+	var params []string
+	for p := range 1 + r.IntN(MaxParams) {
+		s := sort(max(0, r.IntN(7)-2))
+		if slices.Contains(sorts, goroutineSort) || p == 0 && s == valueSort { // x has an end
+			s = heapSort
+		}
+		sorts, params = append(sorts, s), append(params, "xyz"[p:p+1]+[]string{" *p.T", " *p.T", " *p.T", " int", " goroutine"}[s])
+	}
+	src = "spec random(" + strings.Join(params, ", ") + ") error {\n"
 	for e := range 4 {
 		if e == 0 || r.IntN(4) == 0 {
 			src += "create "
 		}
-		src += fmt.Sprintf("e%d: before p.F(", e)
-		for p, mask := 0, 1+r.IntN(1<<params-1); p < params; p++ {
-			src += string("_xyz"[(mask>>p&1)*(p+1)]) + ","
+		args, on := "", ""
+		for p, mask := 0, 1+r.IntN(1<<len(sorts)-1); p < len(sorts); p++ {
+			if mask>>p&1 != 0 && sorts[p] == goroutineSort {
+				on = " on " + "xyz"[p:p+1]
+			} else if mask>>p&1 != 0 {
+				args += "xyz"[p:p+1] + ","
+			}
 		}
-		src += ")\n"
+		src += fmt.Sprintf("e%d: before p.F(%s)%s\n", e, args, on)
 	}
-	src += fmt.Sprintf("e4: end %c\nfsm {\n", "xyz"[r.IntN(params)])
+	ending := r.IntN(len(sorts))
+	if sorts[ending] == valueSort {
+		ending = 0
+	}
+	src += fmt.Sprintf("e4: end %c\nfsm {\n", "xyz"[ending])
 	for state := range 3 {
 		src += fmt.Sprintf("s%d: ", state)
 		for e := range 5 {
 			src += fmt.Sprintf("e%d -> %s%c", e, []string{"s0", "s1", "s2", "fail"}[r.IntN(4)], ",,,,\n"[e])
 		}
 	}
-	return src + "}\n}"
+	return src + "}\n}", sorts
+}
+
+// exit ends a goroutine, and with it the objects on its stack.
+func (n *naive) exit(g *Goroutine) {
+	for depth := range uintptr(10 * MaxParams) {
+		n.kill(g.OnStack(depth*8, 0, 0).ID)
+	}
+	n.kill(isGoroutine | ID(g.id))
+	g.Exit()
+	g.Start(goroutines.Add(1), nil)
 }
 
 func TestSlicingFollowsItsDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	violations := 0
-	for range 1000 {
-		source := randomSpec(r)
+	violations := map[sort]int{}
+	gs := []*Goroutine{newGoroutine(), newGoroutine()}
+	for range 2000 {
+		source, sorts := randomSpec(r)
 		w := newWorld(t, source)
 		if w == nil {
 			continue // no order of events breaks it
 		}
-		n, g := &naive{spec: w.spec, broken: map[binding]int{}}, host.New[Goroutine]()
-		pick := func(p int) ID { return object(1 + 10*p + r.IntN(2)) } // a dead object's address is used again
+		n := &naive{spec: w.spec, broken: map[binding]int{}}
 		for step := range 60 {
-			if e := w.spec.Events[r.IntN(5)]; e.Kind == End {
-				id := pick(r.IntN(MaxParams))
-				w.kill(func(other ID) bool { return other == id })
-				n.kill(id)
-			} else {
+			switch e, g := w.spec.Events[r.IntN(5)], gs[r.IntN(2)]; {
+			case e.Kind != End:
 				var b binding
-				for p := range b {
-					if e.Binds>>p&1 != 0 {
-						b[p] = pick(p)
-					}
+				for p, s := range sorts {
+					b[p] = s.pick(r, p, g) * ID(e.Binds>>p&1)
 				}
 				w.raise(g, e, b)
 				n.raise(e, b)
+			case r.IntN(3) == 0:
+				n.exit(g)
+			default:
+				id := heapSort.pick(r, r.IntN(MaxParams), g)
+				w.kill(func(other ID) bool { return other == id })
+				n.kill(id)
 			}
 			if !maps.Equal(w.broken, n.broken) {
-				t.Fatalf("%s\nafter step %d: got %v, want %v", source, step, w.broken, n.broken)
+				t.Fatalf("%s\n%v, after step %d: got %v, want %v", source, sorts, step, w.broken, n.broken)
 			}
 		}
-		violations += len(n.broken)
+		for _, s := range sorts {
+			violations[s] += len(n.broken)
+		}
+		n.exit(gs[0])
+		n.exit(gs[1])
 		w.kill(func(ID) bool { return true })
-		checkEmpty(t)
 	}
-	if violations < 1000 {
-		t.Errorf("only %d violations were compared", violations)
+	checkEmpty(t)
+	for s := range goroutineSort + 1 {
+		if violations[s] < 300 {
+			t.Errorf("only %d violations with objects of sort %d were compared", violations[s], s)
+		}
 	}
+}
+
+// Goroutines take and release locks at random. A reversal is a lock taken while one is held that came after it before.
+func TestHoldingMeetsEachHeldObject(t *testing.T) {
+	w := newWorld(t, `spec order(a, b *p.T) error {
+		reversed: before p.F(a) holding b
+		create ordered: before p.F(b) holding a
+		hold locked: before p.F(a)
+		release unlocked: before p.G(a)
+		ere never reversed
+	}`)
+	r, want, ordered := rand.New(rand.NewPCG(5, 6)), map[binding]int{}, map[binding]bool{}
+	gs, held := []*Goroutine{newGoroutine(), newGoroutine()}, make([][]ID, 2)
+	for range 20_000 {
+		who, id := r.IntN(2), object(r.IntN(12))
+		switch g, own := gs[who], held[who]; {
+		case len(own) > r.IntN(4):
+			i := r.IntN(len(own))
+			w.raise(g, w.spec.Events[3], binding{own[i]})
+			held[who] = slices.Delete(own, i, i+1)
+		case len(held[0])+len(held[1]) == 0 && r.IntN(2) == 0:
+			w.kill(func(other ID) bool { return other == id })
+			maps.DeleteFunc(ordered, func(b binding, _ bool) bool { return b[0] == id || b[1] == id })
+		case !slices.Contains(held[0], id) && !slices.Contains(held[1], id):
+			for _, e := range w.spec.Events[:3] {
+				w.raise(g, e, binding{id, id})
+			}
+			for _, outer := range own {
+				if ordered[binding{outer, id}] = true; ordered[binding{id, outer}] {
+					want[binding{id, outer}]++
+				}
+			}
+			held[who] = append(own, id)
+		}
+	}
+	if !maps.Equal(w.broken, want) || len(want) < 100 {
+		t.Errorf("got %v, want %v", w.broken, want)
+	}
+	w.kill(func(ID) bool { return true })
+	checkEmpty(t)
+}
+
+func TestAMarkLastsAsLongAsItsObject(t *testing.T) {
+	w := newWorld(t, "spec marks(x *p.T) error {\nmark seen: before p.F(x)\nused: before p.G(x)\nere never used\n}")
+	g, r, mark, want := newGoroutine(), rand.New(rand.NewPCG(7, 8)), w.spec.Events[0], map[ID]bool{}
+	for range 20_000 {
+		id := object(r.IntN(500))
+		if got := g.Marked(mark, id); got != want[id] {
+			t.Fatalf("Marked(%x) = %t", id, got)
+		}
+		if want[id] = true; r.IntN(300) > 0 {
+			w.raise(g, mark, binding{id})
+			continue
+		}
+		maps.DeleteFunc(want, func(other ID, _ bool) bool { return other == id || r.IntN(8) > 0 })
+		w.kill(func(id ID) bool { return !want[id] })
+	}
+	w.kill(func(ID) bool { return true })
+	checkEmpty(t)
 }
 
 func TestGrammarCountsDepth(t *testing.T) {
 	w := newWorld(t, "spec nest(x *p.T) error {\nopen: before p.F(x)\nshut: before p.G(x)\ngone: end x\ncfg { S -> () | S open S shut }\n}")
-	g, r := host.New[Goroutine](), rand.New(rand.NewPCG(3, 4))
+	g, r := newGoroutine(), rand.New(rand.NewPCG(3, 4))
 	for n := 1; n < 200; n++ {
 		depth, want, b := 0, 0, binding{object(n)}
 		for range r.IntN(30) {
@@ -262,53 +272,5 @@ func TestGrammarCountsDepth(t *testing.T) {
 			t.Fatalf("got %d violations, want %d", w.broken[b], want+min(depth, 1))
 		}
 	}
-	checkEmpty(t)
-}
-
-// Goroutines share one object of each pair, while a collector kills those that they have finished with.
-func TestConcurrentEventsAndDeaths(t *testing.T) {
-	w := newWorld(t, `spec pair(x, y *p.T) error {
-		create made: before p.F(x, y)
-		used: before p.G(x)
-		touched: before p.H(y)
-		gone: end x
-		fsm { new: used -> old; old: gone -> fail }
-	}`)
-	const workers, each = 4, 2000
-	var finished sync.Map
-	var working, collecting sync.WaitGroup
-	for worker := range workers {
-		working.Go(func() {
-			g := host.New[Goroutine]()
-			for i := range each {
-				x, y := object(10+worker*each+i), object(1+i%2)
-				w.raise(g, w.spec.Events[0], binding{x, y})
-				w.raise(g, w.spec.Events[2], binding{0, y})
-				if i%2 == 0 {
-					w.raise(g, w.spec.Events[1], binding{x})
-				}
-				finished.Store(x, true)
-			}
-		})
-	}
-	stop := make(chan struct{})
-	collect := func() { w.kill(func(id ID) bool { _, done := finished.Load(id); return done }) }
-	collecting.Go(func() {
-		for {
-			select {
-			case <-stop:
-				return
-			default:
-				collect()
-			}
-		}
-	})
-	working.Wait()
-	close(stop)
-	collecting.Wait()
-	if collect(); len(w.broken) != workers*each/2 {
-		t.Errorf("%d violations, want %d", len(w.broken), workers*each/2)
-	}
-	w.kill(func(ID) bool { return true })
 	checkEmpty(t)
 }
