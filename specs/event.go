@@ -209,8 +209,8 @@ func (e *Event) check() {
 		e.Pos.Fail("a spec without a formula reports every event, and has no create, end or var; add an fsm, ere, ltl, ptltl or cfg")
 	case !stateless && len(e.Spec.Params) > 0 && e.Binds == 0:
 		e.Pos.Fail("event %s names none of the spec's parameters", e.Name)
-	case e.Symbol < 0 && (bits.OnesCount8(uint8(e.Binds)) != 1 || e.If != "" || len(e.Do) > 0):
-		e.Pos.Fail("a hold, a release or a mark names one parameter, and has no part in any monitor")
+	case e.Symbol < 0 && (bits.OnesCount8(uint8(e.Binds)) != 1 || e.Goroutine != 0 || e.If != "" || len(e.Do) > 0):
+		e.Pos.Fail("a hold, a release or a mark names one parameter of the call, and has no part in any monitor")
 	case e.Holding != 0 && bits.OnesCount8(uint8(e.Binds)) != 2:
 		e.Pos.Fail("an event with holding names one other parameter")
 	}

@@ -32,9 +32,9 @@ type value struct {
 
 // A hookCall is the code by which a target calls a hook.
 type hookCall struct {
-	on, soon []string // for each event: whether it is on, and whether it may be when the function returns
-	name     string
-	args     []string
+	on, enabled []string // for each event: whether it is on, and whether it may be when the function returns
+	name        string
+	args        []string
 }
 
 // now returns the statement that calls the hook, if there is one.
@@ -50,7 +50,7 @@ func (c *hookCall) deferred() string {
 	if c == nil {
 		return ""
 	}
-	return c.statement(c.soon, "defer ")
+	return c.statement(c.enabled, "defer ")
 }
 
 func (c *hookCall) statement(guards []string, keyword string) string {
@@ -103,7 +103,7 @@ func (w *weaver) hook(t *target, matches []match, phases ...specs.Phase) *hookCa
 	var params []string
 	for _, m := range matches {
 		if on := w.eventVar(m.event) + ".on" + h.precondition(m); !slices.Contains(h.call.on, on) {
-			h.call.on, h.call.soon = append(h.call.on, on), append(h.call.soon, w.eventVar(m.event)+".soon")
+			h.call.on, h.call.enabled = append(h.call.on, on), append(h.call.enabled, w.eventVar(m.event)+".enabled")
 		}
 		h.writeEvent(m, matches)
 	}
@@ -175,7 +175,7 @@ func (h *hookWriter) writeEvent(m match, all []match) {
 
 func assign(result, call string) string {
 	if result == "_" {
-		return call + "\n"
+		return "_ = " + call + "\n"
 	}
 	return result + " = " + call + " || " + result + "\n"
 }
@@ -240,11 +240,13 @@ func (h *hookWriter) raise(m match, event string) string {
 	e := m.event
 	bound := e.Binds &^ e.Goroutine &^ e.Holding
 	if len(e.Args) == 0 && bits.OnesCount8(uint8(bound)) == 1 {
-		raise := "Raise1"
-		if (e.Kind == specs.Hold || e.Kind == specs.Release) && e.Reach == specs.Anywhere && e.Phase != specs.After {
-			raise = "Hold"
+		object := h.objects(m, bound)[bits.TrailingZeros8(uint8(bound))]
+		call := fmt.Sprintf("%s(%s, %s)", h.pkg.Fresh("Raise1"), event, object)
+		quick := map[specs.Kind]string{specs.Hold: "Take", specs.Release: "LetGo"}[e.Kind]
+		if quick != "" && e.Reach == specs.Anywhere && e.Phase != specs.After && h.target.pointer && object == m.call.Receiver {
+			return fmt.Sprintf("%s(%s, %s) || %s", h.pkg.Fresh(quick), event, object, call)
 		}
-		return fmt.Sprintf("%s(%s, %s)", h.pkg.Fresh(raise), event, h.objects(m, bound)[bits.TrailingZeros8(uint8(bound))])
+		return call
 	}
 	var args []string
 	for _, a := range e.Args {

@@ -43,5 +43,8 @@ func (c *Count) CompareAndSwap(old, new int32) bool { return c.value.CompareAndS
 // Release sets the number, such that whoever sees it also sees all that was stored before.
 func (c *Count) Release(v int32) { c.value.Store(v) }
 
+// Fence keeps later stores from being seen before earlier ones.
+func Fence() {}
+
 // Prefetch hints that the memory at an address, which need not be valid, will soon be used.
 func Prefetch(uintptr) {}

@@ -46,4 +46,13 @@ func (c *Count) Release(v int32) {
 	}
 }
 
+func Fence() {
+	if goarch.IsAmd64 == 0 {
+		fence()
+	}
+}
+
+//go:linkname fence runtime.heddleFence
+func fence()
+
 func Prefetch(address uintptr) { sys.Prefetch(address) }

@@ -38,9 +38,24 @@ func (s Stack) Up() Stack {
 //go:nosplit
 func (s Stack) Hash(hash uint64, n int) (uint64, Stack) {
 	for ; n > 0 && !s.Ended(); n, s = n-1, s.Up() {
-		hash = (hash>>32 ^ hash<<32 ^ uint64(s.Return())) * 0x9e3779b97f4a7c15
+		hash = addReturn(hash, s.at)
 	}
 	return hash, s
+}
+
+// HashThree is a quicker Hash of three frames, for a function that Go code has called.
+//
+//go:nosplit
+func (s Stack) HashThree(hash uint64) uint64 {
+	second := *(*unsafe.Pointer)(s.at)
+	if hash = addReturn(addReturn(hash, s.at), second); *(*unsafe.Pointer)(second) == nil {
+		return hash
+	}
+	return addReturn(hash, *(*unsafe.Pointer)(second))
+}
+
+func addReturn(hash uint64, fp unsafe.Pointer) uint64 {
+	return (hash>>32 ^ hash<<32 ^ uint64((*[2]uintptr)(fp)[1])) * 0x9e3779b97f4a7c15
 }
 
 // Ended reports whether no frame is left.

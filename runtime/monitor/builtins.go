@@ -33,7 +33,7 @@ func (s *Scope) TestLine() (line int64) {
 }
 
 // Involved reports whether the goroutine may have changed a monitor of the event's spec.
-func (g *Goroutine) Involved(e *Event) bool { return g.involved&e.spec.bit() != 0 }
+func (g *Goroutine) Involved(e *Event) bool { return g.involved&e.specBit != 0 }
 
 // Leads reports whether the goroutine is the one that runs a test's function.
 func (g *Goroutine) Leads() bool { return g.leads }

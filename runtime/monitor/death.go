@@ -26,12 +26,13 @@ func (s *shard) buryAll(why ending) { s.bury(why, func(ID) bool { return true })
 
 // bury takes out the nodes of the objects that have died, and tells their monitors.
 func (s *shard) bury(why ending, dead func(ID) bool) {
-	if s == nil || s.specs.Load() == 0 && s.count.Load() == 0 {
+	if s == nil || s.specs.Load() == 0 && s.count.Load() == 0 && s.buckets.Load() == &s.first.buckets {
 		return
 	}
 	var gone *node
 	var specs uint64
 	s.lock()
+	s.shrink() // by what it has needed since the last burial, as it is likely to again
 	for i, heads := 0, s.buckets.Load().heads(); i < min(len(heads), 512); i++ {
 		if n := heads[i].Load(); n != nil {
 			host.Prefetch(uintptr(unsafe.Pointer(n)))
@@ -49,7 +50,7 @@ func (s *shard) bury(why ending, dead func(ID) bool) {
 		return true
 	})
 	s.specs.Store(specs)
-	s.shrink()
+	s.keepOnly(specs)
 	s.unlock()
 	c := Call{ending: why}
 	for n := gone; n != nil; n = gone {
@@ -137,7 +138,7 @@ func eachJudged(visit func(m *monitor, of Mask)) {
 		host.Pin()
 		s.lock()
 		s.each(func(n *node) bool {
-			if m := n.monitor.Load(); n.specBit()&ending != 0 && m.spec.ends != nil && n.by&(n.by-1)|n.by&m.spec.Values == 0 {
+			if m := n.monitor.Load(); n.specBit()&ending != 0 && m.spec.ends != nil && n.by.isSingle() && n.by&m.spec.Values == 0 {
 				m.lock.Lock()
 				visit(m, n.by)
 				m.lock.Unlock()

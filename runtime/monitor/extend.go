@@ -22,10 +22,10 @@ func (c *Call) extend(domain Mask) {
 		return
 	}
 	var copies *seed
-	wider := *c
+	wider, locked := *c, c.home(smaller.anchor())
 	c.visit(smaller, func(m *monitor) {
 		from := seeds.get()
-		if m.copyTo(from) && wider.join(c, from).peek(larger, &glimpse{}) != single {
+		if m.copyTo(from) && !wider.join(c, from).surelyHas(larger, locked) {
 			from.stack, from.next, copies = copyStack(m.stack), copies, from
 		} else {
 			giveBack(from)
@@ -38,6 +38,14 @@ func (c *Call) extend(domain Mask) {
 		copies = from.next
 		giveBack(from)
 	}
+}
+
+// surelyHas reports whether the index is known to have a monitor for the call's objects. The caller has locked one shard.
+func (c *Call) surelyHas(x index, locked *shard) bool {
+	if c.home(x.anchor()) == locked {
+		return locked.has(x.key(&c.objects))
+	}
+	return c.peek(x, &glimpse{}) == single
 }
 
 // copyTo fills a seed from a locked monitor, and reports whether all the monitor's objects are alive.
@@ -65,15 +73,16 @@ func (c *Call) join(event *Call, from *seed) *Call {
 }
 
 // outlive gives up the use that start has of a monitor made from a seed. Only the event's own objects were sure to
-// be alive. If one of the seed's has died meanwhile, its home may have been swept before the monitor was filed there,
-// and the monitor is forgotten.
+// be alive. If one of the seed's has died meanwhile, its home may have been swept before the monitor was filed there.
+// If the seed has taken a step, the monitor may have missed it. Either way the monitor is forgotten.
 func (m *monitor) outlive(from *seed) {
 	origin := from.origin.monitor.Load()
+	var now seed
 	origin.lock.Lock()
-	alive := origin.life.Load() == from.origin.life && origin.copyTo(&seed{})
+	same := origin.life.Load() == from.origin.life && origin.copyTo(&now) && now.origin == from.origin && now.vars == from.vars
 	origin.lock.Unlock()
-	if m.lock.Lock(); alive {
-		m.lose(0, &Call{})
+	if m.lock.Lock(); same {
+		m.lose(0, &Call{}) // an object that died during the filing has left nodes behind
 	} else {
 		m.lose(allDead, &Call{ending: forgotten})
 	}

@@ -3,42 +3,38 @@ package monitor
 import "github.com/heddle/heddle/runtime/host"
 
 // A Goroutine is what the monitors know about one goroutine. It goes with the record that Go's runtime has of the
-// goroutine, which is never freed, and only that goroutine changes it. What most events need is on the first cache line.
+// goroutine, which is used again and never freed. Only that goroutine changes it.
 type Goroutine struct {
-	more       *scratch // made at first need, and kept for the next goroutine in this record
-	held       int      // see holds
-	muted      int32    // conditions are running, whose calls raise no events
-	once       int32    // calls of sync.Once.Do that are under way
+	life
+	holds       [16]hold // beyond the room for them, the oldest is forgotten
+	memos       [8]memo
+	spareLocals pool[local]
+	ownHome     *shard
+	_           [4]uint64 // fills the last cache line
+}
+
+// A life is what starts anew with each goroutine. What most events need is on its first cache line.
+type life struct {
+	held       int32 // the number of holds
+	muted      int32 // conditions are running, whose calls raise no events
 	id         uint64
 	salt       uint64 // makes the identities of its locals its own
 	locals     *local
 	localSpecs uint64 // is to the locals what specs is to a shard
 	involved   uint64 // a bit for each spec of which it has changed a monitor
+	test       *Test
+	attempt    *attempt // the innermost that is running
 
-	test           *Test
-	parent         uint64
-	birth, spawned uint32   // its place among its parent's children, and the number of its own
-	guarded        *Event   // the one event that is raised while it is muted: the one whose condition is running
-	attempt        *attempt // the innermost that is running
 	startedIn      *attempt // the one that its parent was in
-	samples        uint32   // calls of Sampled
-	leads          bool     // it runs a test's function
-	watched        bool     // it is an object of some monitor
-	_              uint64   // fills the second cache line
-}
-
-type scratch struct {
-	memos  [8]memo
-	locals pool[local]
-	holds
-	home *shard // of the goroutine itself
-}
-
-func (g *Goroutine) scratch() *scratch {
-	if g.more == nil {
-		g.more = host.New[scratch]()
-	}
-	return g.more
+	parent         uint64
+	birth, spawned uint32 // its place among its parent's children, and the number of its own
+	guarded        *Event // the one event that is raised while it is muted: the one whose condition is running
+	once           int32  // calls of sync.Once.Do that are under way
+	samples        uint32 // calls of Sampled
+	leads          bool   // it runs a test's function
+	watched        bool   // it is an object of some monitor
+	latest         *local // that was looked for
+	_              uint64
 }
 
 // Start begins a goroutine's life. It belongs to the test of its parent, which may be nil.
@@ -55,13 +51,13 @@ func (g *Goroutine) Start(id uint64, parent *Goroutine) {
 func (g *Goroutine) Exit() {
 	g.DropLocals()
 	if g.watched {
-		g.more.home.buryAll(died)
+		g.ownHome.buryAll(died)
 	}
 	for g.attempt != nil { // only if the goroutine was ended without its deferred calls
 		g.Conclude(true, false, host.Stack{})
 	}
 	g.startedIn.release()
-	*g = Goroutine{more: g.more}
+	g.life = life{}
 }
 
 // Mute stops, or with -1 resumes, the raising of events on the goroutine.

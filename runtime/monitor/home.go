@@ -40,7 +40,7 @@ func (g *Goroutine) home(id ID) *shard {
 		return nil
 	case isGoroutine:
 		if g.watched {
-			return g.more.home
+			return g.ownHome
 		}
 		return nil
 	}
@@ -64,20 +64,11 @@ func (c *Call) makeHome(p int) *shard {
 	case onStack:
 		c.G.addLocal(c, p)
 	case isGoroutine:
-		if c.G.watched = true; c.G.scratch().home == nil {
-			c.G.more.home = newShard()
+		if c.G.watched = true; c.G.ownHome == nil {
+			c.G.ownHome = newShard()
 		}
 	default:
 		id.page().CompareAndSwap(0, uintptr(unsafe.Pointer(newShard())))
 	}
 	return c.home(p)
 }
-
-// Misses reports whether an event on an object of the page certainly concerns no monitor. Most specs watch few objects.
-func (e *Event) Misses(p *Page) bool {
-	s := homeAt(p)
-	return e.specBit != 0 && (s == nil || s.specs.Load()&e.specBit == 0)
-}
-
-// MissesStack is Misses for any object on the goroutine's stack.
-func (e *Event) MissesStack(g *Goroutine) bool { return e.specBit != 0 && g.localSpecs&e.specBit == 0 }

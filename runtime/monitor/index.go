@@ -9,20 +9,19 @@ type index struct {
 
 // anchor returns the parameter in whose object's home the index files a monitor: the first that can die, if any can.
 func (x index) anchor() int {
-	const lowest = 0<<0 | 0<<2 | 1<<4 | 0<<6 | 2<<8 | 0<<10 | 1<<12 | 0<<14 // of each Mask, in two bits
-	among := x.by &^ x.spec.Values
-	if among == 0 {
-		among = x.by
+	if mortal := x.by &^ x.spec.Values; mortal != 0 {
+		return mortal.first()
 	}
-	return lowest >> (among % masks * 2) & 3 % MaxParams
+	return x.by.first()
 }
 
 // key returns the key under which the index files the objects.
 func (x index) key(b *binding) uint64 {
-	if x.by&(x.by-1) == 0 {
-		return b[x.by>>1%MaxParams].key(x.seed())
+	key := x.seed()
+	for rest := x.by; rest != 0; rest &= rest - 1 {
+		key = b[rest.first()].key(key)
 	}
-	return (b[2] & -ID(x.by>>2&1)).key((b[1] & -ID(x.by>>1&1)).key((b[0] & -ID(x.by&1)).key(x.seed())))
+	return key
 }
 
 // seed differs between indexes in all its bits, so that no difference of two addresses makes up for it.

@@ -10,11 +10,10 @@ import (
 )
 
 // Install makes the specs ready, and enables those that the process's options select.
-func Install(specs ...*Spec) bool {
+func Install(specs ...*Spec) {
 	if err := install(specs, process.Options); err != nil {
 		process.Refuse(err.Error())
 	}
-	return true
 }
 
 func install(specs []*Spec, list options.List) error {

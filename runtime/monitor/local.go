@@ -36,26 +36,39 @@ func (l *local) knows(s *Spec) (known bool) {
 	return known
 }
 
+// find returns the place in the list of locals that has the object, or would. The innermost come first.
+func (g *Goroutine) find(id ID) **local {
+	at, depth := &g.locals, g.depthOf(id)
+	for l := *at; l != nil && l.id != id && g.depthOf(l.id) >= depth; l = *at {
+		at = &l.next
+	}
+	return at
+}
+
 // local returns the watched object at a place on the stack, or nil.
 func (g *Goroutine) local(id ID) *local {
-	l := g.locals
-	for l != nil && l.id != id {
-		l = l.next
+	if g.latest == nil || g.latest.id != id {
+		l := *g.find(id)
+		if l == nil || l.id != id {
+			return nil
+		}
+		g.latest = l
 	}
-	return l
+	return g.latest
 }
 
 // addLocal starts to watch the object of a parameter.
 func (g *Goroutine) addLocal(c *Call, p int) {
-	o, l := c.object(p), g.scratch().locals.get()
-	if *l = (local{id: o.ID, home: l.home, next: g.locals}); l.home == nil {
+	o, l := c.object(p), g.spareLocals.get()
+	at := g.find(o.ID)
+	if *l = (local{id: o.ID, home: l.home, next: *at}); l.home == nil {
 		l.home = newShard()
 	}
 	l.frame, l.call = c.Stack.CallOf(o.Depth)
 	if c.Event.Results>>p&1 == 0 {
 		l.first, l.bytes, l.used = c.where().at, c.hashOf(o), true
 	}
-	g.locals = l
+	*at, g.latest = l, l
 }
 
 // hashOf hashes the start of an object on the stack. Pointers in it may change when the stack grows,
@@ -81,35 +94,27 @@ func (c *Call) precedes(earlier uintptr, o Object) bool {
 	return false
 }
 
-// verify ends the life of what was known at the place of o, if o is another object. On the way it drops
+// verify ends the life of what was known at the place of o, if o is another object. First it drops
 // the locals that lie beyond the top of the stack.
 func (g *Goroutine) verify(c *Call, o Object, constructed bool) {
-	for at := &g.locals; *at != nil; {
-		l := *at
-		switch {
-		case l.id == o.ID && (constructed && (l.used || l.knows(c.Event.spec)) || l.frame != c.Stack.FrameOf(o.Depth)),
-			l.frame.Depth > c.Stack.Depth():
-			g.drop(at, died)
-		case l.id == o.ID && l.first != nil && l.first == c.where().at && l.knows(c.Event.spec) && l.bytes == c.hashOf(o),
-			l.id == o.ID && l.first != nil && c.precedes(l.call, o):
-			g.drop(at, forgotten)
-		case l.id == o.ID:
-			l.used = l.used || !constructed
-			*at = l.next // to the front, where the next event finds it
-			l.next, g.locals = g.locals, l
-			return
-		default:
-			at = &l.next
-		}
+	for g.locals != nil && g.locals.frame.Depth > c.Stack.Depth() {
+		g.drop(g.locals, died)
+	}
+	switch l := g.local(o.ID); {
+	case l == nil:
+	case constructed && (l.used || l.knows(c.Event.spec)) || l.frame != c.Stack.FrameOf(o.Depth):
+		g.drop(l, died)
+	case l.first != nil && (l.first == c.where().at && l.knows(c.Event.spec) && l.bytes == c.hashOf(o) || c.precedes(l.call, o)):
+		g.drop(l, forgotten)
+	default:
+		l.used = l.used || !constructed
 	}
 }
 
-func (g *Goroutine) drop(at **local, why ending) {
-	l := *at
-	*at = l.next
+func (g *Goroutine) drop(l *local, why ending) {
+	*g.find(l.id), g.latest = l.next, nil
 	l.home.buryAll(why)
-	giveBack(l)
-	if g.locals == nil {
+	if giveBack(l); g.locals == nil {
 		g.localSpecs = 0
 	}
 }
@@ -117,18 +122,18 @@ func (g *Goroutine) drop(at **local, why ending) {
 // DropLocals ends the lives of all objects on the stack of the goroutine, which is pinned or has ended.
 func (g *Goroutine) DropLocals() {
 	for g.locals != nil {
-		g.drop(&g.locals, died)
+		g.drop(g.locals, died)
 	}
 }
 
-// isLatest reports whether the place is that of the latest local, which a constructor made. If it is another object
-// by now, an event that changes nothing can leave it to the next to find that out.
-func (g *Goroutine) isLatest(id ID) bool {
-	l := g.locals
-	return l != nil && l.id == id && l.used && l.first == nil
+// isSettled reports whether the place is that of a local which a constructor made, and which has been used since. If it is
+// another object by now, an event that changes nothing can leave it to the next to find that out.
+func (g *Goroutine) isSettled(id ID) bool {
+	l := g.local(id)
+	return l != nil && l.used && l.first == nil
 }
 
-// stillLocal is verify for the usual case: the latest local is still there.
+// stillLocal is verify for the usual case: such a local is still there.
 func (g *Goroutine) stillLocal(o Object, stack host.Stack) bool {
-	return g.isLatest(o.ID) && g.locals.frame == stack.FrameOf(o.Depth)
+	return g.isSettled(o.ID) && g.latest.frame == stack.FrameOf(o.Depth)
 }

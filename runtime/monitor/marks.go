@@ -1,5 +1,7 @@
 package monitor
 
+import "github.com/heddle/heddle/runtime/host"
+
 func (s *Spec) marks() index { return index{s, 0, 1} }
 
 // mark marks the object of a parameter, for as long as it lives.
@@ -21,9 +23,10 @@ func (c *Call) mark(p int) {
 
 // Marked reports whether a mark event of the event's spec has been raised for the object.
 func (g *Goroutine) Marked(e *Event, id ID) bool {
-	seen := unsure
-	for seen == unsure {
-		seen = g.home(id).peek(id.key(e.spec.marks().seed()), &glimpse{})
+	for tries := 0; ; tries++ {
+		if seen := g.home(id).peek(id.key(e.spec.marks().seed()), &glimpse{}); seen != unsure {
+			return seen == marked
+		}
+		host.Pause(tries)
 	}
-	return seen == marked
 }

@@ -8,6 +8,7 @@ import (
 
 // A monitor is the state of one spec for one combination of objects.
 type monitor struct {
+	_     [0]host.Word // aligns its nodes
 	lock  spinLock
 	life  host.Count // counts the uses of this memory
 	state host.Count
@@ -50,7 +51,9 @@ func (m *monitor) nodes() []node {
 // call's event as its first.
 func (c *Call) start(domain Mask, from *seed) (started, reached bool) {
 	spec := c.Event.spec
-	spec.arm()
+	if spec.armed.Load() == 0 {
+		spec.arm()
+	}
 	own := index{spec, domain, domain}
 	s, key := c.makeHome(own.anchor()), own.key(&c.objects)
 	s.lock()
@@ -91,7 +94,7 @@ func (c *Call) start(domain Mask, from *seed) (started, reached bool) {
 func (n *node) prepare(m *monitor, f filing, key uint64) *node {
 	n.key.Store(key)
 	n.monitor.Store(m)
-	n.object, n.by, n.anchor, n.spec = m.objects[f.anchor], f.by, f.anchor, uint8(m.spec.number)
+	n.object, n.by, n.anchor, n.spec = m.objects[f.anchor], f.by, f.anchor, uint8(m.spec.number%specBits)
 	return n
 }
 

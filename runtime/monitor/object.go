@@ -32,6 +32,9 @@ func (g *Goroutine) OnStack(depth, size uintptr, typeHash uint32) Object {
 	return Object{onStack | ID(g.salt^uint64(depth)^uint64(typeHash)<<30)&^placeBits, depth, size}
 }
 
+// depthOf returns the depth of an object on the goroutine's stack, which Go limits to 1 GB unless it is told otherwise.
+func (g *Goroutine) depthOf(id ID) uint64 { return (uint64(id) ^ g.salt) % (1 << 30) }
+
 // Value returns the object that stands for every value with the given hash.
 func Value(hash uint64) Object { return Object{ID: isValue | ID(mix(hash)>>2)} }
 

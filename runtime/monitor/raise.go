@@ -33,7 +33,7 @@ func (c *Call) Bind(p int, o Object) {
 }
 
 // Only returns the parameter of an event that gets just one object from its hook.
-func (e *Event) Only() int { return int(e.Binds&^e.Goroutine&^e.Holding) >> 1 }
+func (e *Event) Only() int { return (e.Binds &^ e.Goroutine &^ e.Holding).first() }
 
 func (c *Call) object(p int) Object { return Object{c.objects[p], c.locals[p].depth, c.locals[p].size} }
 
@@ -63,7 +63,7 @@ func (c *Call) Matters() bool {
 func (c *Call) complete() bool {
 	e := c.Event
 	if e.Goroutine != 0 {
-		c.objects[e.Goroutine>>1] = isGoroutine | ID(c.G.id)
+		c.objects[e.Goroutine.first()] = isGoroutine | ID(c.G.id)
 	}
 	return c.bound|e.Goroutine|e.Holding == e.Binds
 }
@@ -77,7 +77,7 @@ func (c *Call) Raise() bool {
 	}
 	switch {
 	case e.Kind == Hold || e.Kind == Release:
-		c.G.ChangeHolds(e, b[e.Only()])
+		c.G.changeHolds(e, b[e.Only()])
 		return true
 	case e.Kind == Mark:
 		c.mark(e.Only())

@@ -21,8 +21,6 @@ type node struct {
 }
 
 // A shard is a hash table of nodes, several of which may have one key. Its memory is never put to another use.
-//
-// Locks are taken in the order shard, monitor, and never two of a kind.
 type shard struct {
 	// version is odd while the shard is locked. A reader that sees the same even value before and after
 	// needs no lock.
@@ -30,12 +28,13 @@ type shard struct {
 	count   host.Count
 	specs   host.Word // a bit for each spec that may have a monitor here. Specs share bits
 	buckets host.Ref[buckets]
-	older   host.Ref[shard] // see newest
 	first   struct {
 		buckets
 		heads [1 << firstBits]host.Ref[node]
 	}
-	_ [3]uint64 // fills the second cache line
+	older host.Ref[shard] // see newest
+	mesh  host.Ref[mesh]  // the latest that it has had to do with
+	_     [2]uint64       // fills the second cache line
 }
 
 // buckets stands before the heads of the chains, of which the top bits of a key choose one.
@@ -71,6 +70,7 @@ func (s *shard) lock() {
 	if v := s.version.Load(); !s.version.CompareAndSwap(v&^1, v+1) {
 		s.wait()
 	}
+	host.Fence() // a reader that sees a change must see the odd version too
 }
 
 func (s *shard) wait() {
@@ -173,6 +173,7 @@ func (s *shard) insert(n *node) {
 	}
 	s.count.Store(s.count.Load() + 1)
 	s.specs.Store(s.specs.Load() | n.specBit())
+	s.learn(n)
 	n.shard.Store(s)
 	s.buckets.Load().add(n)
 }
@@ -181,7 +182,7 @@ func (n *node) specBit() uint64 {
 	if n.monitor.Load() == nil {
 		return 0
 	}
-	return 1 << (n.spec % 64)
+	return 1 << (n.spec & 63)
 }
 
 func (b *buckets) add(n *node) {

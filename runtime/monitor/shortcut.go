@@ -19,63 +19,42 @@ const (
 // Final reports whether the event has been dealt with.
 func (o Outcome) Final() bool { return o == Missed || o == Reached }
 
+// A Pointer is an object as a hook passes it, before its identity has been worked out.
+type Pointer struct {
+	Address, Type uintptr
+	StackTop      uintptr // an address on the stack means another object once the stack has moved
+}
+
 // A memo says that an event on an object has no effect, for as long as two numbers stay as they are: the
 // version of its shard, and the state of its monitor.
 type memo struct {
+	Pointer
 	event            host.Ref[Event]
-	object           ID
 	version, state   host.Ref[host.Count]
 	version0, state0 int32
+	_                uint64
 }
 
-func (e *Event) memo(s *scratch) *memo { return &s.memos[e.slot%uint8(len(s.memos))] }
-
 // Idles reports whether the goroutine's last glance for the event found nothing to do for the object, and would again.
-func (e *Event) Idles(g *Goroutine, id ID) bool {
-	if g.more == nil {
-		return false
-	}
-	m := e.memo(g.more)
-	return m.object == id && m.event.Load() == e && m.version.Load().Load() == m.version0 && m.state.Load().Load() == m.state0
+func (e *Event) Idles(g *Goroutine, p Pointer) bool {
+	m := &g.memos[e.slot%8]
+	return m.Pointer == p && m.event.Load() == e && m.version.Load().Load() == m.version0 && m.state.Load().Load() == m.state0
 }
 
 // A Sighting is what Glance has learnt about an event that it could not deal with.
 type Sighting struct {
+	Pointer // from the caller, if the object is passed as one
 	Place
 	glimpse
 }
 
 // Glance deals with an event on one object, if it has no effect. It takes no lock, and writes nothing that is shared.
-func (e *Event) Glance(g *Goroutine, id ID, stack host.Stack, s *Sighting) (outcome Outcome) {
-	// Most callers of a lock or a pool are out of the reach of their specs, which is sooner learnt than whether
-	// there is a monitor.
-	reachFirst := e.Kind == Create && e.Reach != Anywhere
-	if id == 0 || reachFirst && s.outOfReach(e, stack) || e.Holding != 0 && !e.mayMeetHeld(g, id) {
+func (e *Event) Glance(g *Goroutine, id ID, s *Sighting) Outcome {
+	if id == 0 || e.Holding != 0 && !e.mayMeetHeld(g, id) {
 		return Missed
+	} else if e.shortcut == 0 {
+		return Undecided
 	}
-	if e.shortcut != 0 {
-		if outcome = e.look(g, id, s); outcome.Final() {
-			return outcome
-		}
-	}
-	if !reachFirst && e.Reach != Anywhere && s.outOfReach(e, stack) {
-		return Missed
-	}
-	return outcome
-}
-
-// outOfReach finds the place, if the caller has been seen before, and reports whether that does not raise the event.
-func (p *Place) outOfReach(e *Event, stack host.Stack) bool {
-	if stack.HasFramePointers() {
-		if at, _ := e.start.walk(stack); at.settled {
-			p.spot = at
-		}
-	}
-	return p.spot != nil && !p.spot.inReach
-}
-
-// look is the part of Glance that needs the table.
-func (e *Event) look(g *Goroutine, id ID, s *Sighting) Outcome {
 	home, outcome := g.home(id), Missed
 	if home == nil && e.Kind == Plain {
 		return Missed
@@ -88,19 +67,20 @@ func (e *Event) look(g *Goroutine, id ID, s *Sighting) Outcome {
 	case seen == marked || seen == none && e.Kind == Plain:
 	case seen != single:
 		return Undecided
-	case e.idle>>uint32(s.state)&1 != 0 && (id.place() != onStack || e.Kind == Plain && e.Results == 0 && g.isLatest(id)):
+	case e.idle>>uint32(s.state)&1 != 0 && (id.place() != onStack || e.Kind == Plain && e.Results == 0 && g.isSettled(id)):
 		watched, state, outcome = &s.monitor.Load().state, s.state, Reached
 	case e.Apply == nil && !e.Noted:
 		return Moves
 	default:
 		return Undecided
 	}
-	if !e.Asked && (outcome == Reached || id.place() != onStack) { // the next local at that place may have another home
-		m := e.memo(g.scratch())
+	// The next local at that place may have another home.
+	if s.Address != 0 && !e.Asked && (outcome == Reached || id.place() != onStack) {
+		m := &g.memos[e.slot%8]
 		m.event.Store(e)
 		m.version.Store(&home.version)
 		m.state.Store(watched)
-		m.object, m.version0, m.state0 = id, s.version, state
+		m.Pointer, m.version0, m.state0 = s.Pointer, s.version, state
 	}
 	return outcome
 }
@@ -116,10 +96,7 @@ func (e *Event) Move(g *Goroutine, o Object, stack host.Stack, s *Sighting) Outc
 	} else if next == s.state || next&Violates != 0 {
 		return Undecided
 	}
-	if s.spot == nil {
-		s.spot = e.locate(stack)
-	}
-	if !s.spot.inReach {
+	if s.spot = e.locate(stack); !s.spot.inReach {
 		return Missed
 	}
 	m, outcome := s.monitor.Load(), Undecided

@@ -1,9 +1,12 @@
 // Package monitor checks specs in a woven program.
 //
 // A monitor is the state of one spec for one combination of objects. Hooks in woven code raise events,
-// which [Call.Raise] routes to monitors through tables keyed by the objects' addresses. Nothing here
+// which [Call.Raise] routes to monitors through tables keyed by the objects' addresses (see home.go). Nothing here
 // points at a watched object or lives on the heap: objects die when they would have died anyway, the
 // collector's sweeper says so ([Sweep]), and no allocation count changes.
+//
+// Spin locks are taken in this order, and never two of a kind: shard, monitor, one of test, walks and pending,
+// then a pool's, and last that of host's memory.
 //
 // The package knows no spec by name. The driver adds a generated file that passes them to [Install].
 package monitor
@@ -25,6 +28,12 @@ type Mask uint8
 
 const masks = 1 << MaxParams
 
+// isSingle reports whether the set has at most one parameter.
+func (m Mask) isSingle() bool { return m&(m-1) == 0 }
+
+// first returns the lowest parameter in the set, or 0.
+func (m Mask) first() int { return min(int(m&-m)>>1, MaxParams-1) }
+
 // A Spec is a compiled property.
 type Spec struct {
 	Name, Advice string
@@ -44,12 +53,13 @@ type Spec struct {
 	enabled  bool
 	mayFail  bool            // some report is an error
 	severity record.Severity // the user's choice, if any
+	arming   spinLock
 	armed    host.Int32
 	entered  host.Uint64              // a bit for each of the first states that a monitor has been in
 	domains  []Mask                   // the sets of parameters that a monitor can have, larger ones first
 	filings  [masks][masks - 1]filing // for each domain, a monitor's nodes
 	filed    [masks]uint8             // and their number
-	room     [masks]Mask
+	room     [masks]Mask              // for domains
 	ends     []*Event
 	open     uint64 // a bit for each of the first states in which an end of life would break the rule
 }
@@ -89,8 +99,9 @@ type Event struct {
 	// On tells hooks whether to raise the event. They read it as the first byte. It stays false until
 	// the event can matter, so that an unused spec costs one load.
 	On bool
-	// Soon, the second byte, tells the start of a call whether to defer a hook: On may be true by its end.
-	Soon      bool
+	// Enabled, the second byte, tells the start of a call whether to defer a hook: On may be true by its end.
+	Enabled bool
+
 	Kind      Kind
 	Reach     Reach
 	Returned  bool // not raised if the call ends in a panic
@@ -105,12 +116,15 @@ type Event struct {
 	// Apply evaluates the part of the condition that needs the monitor, and if it holds, the actions.
 	Apply func(*Scope) bool
 
-	slot    uint8  // among a goroutine's memos
-	specBit uint64 // that of the spec, if the event can concern only objects that have its monitors
+	slot     uint8  // among a goroutine's memos
+	specBit  uint64 // that of the spec
+	unsifted uint64 // the same, if the event can concern an object that has no monitor of the spec
 	// shortcut is the seed of the only index that the event can reach, if it is by one object and the logic
 	// is an automaton. Otherwise it is 0.
 	shortcut uint64
+	pairSeed uint64 // the same for an event with holding, which is by two
 	idle     uint64 // a bit for each of the first states in which the event has no effect
+	number   uint16 // of the spec
 	spec     *Spec
 	start    spot
 }
@@ -131,7 +145,7 @@ func (s *Spec) prepare(number int) {
 	var possible [masks]bool
 	for i, e := range s.Events {
 		e.start.event, e.start.inReach, e.slot = e, e.Reach == Anywhere, uint8(number+i)
-		if e.spec = s; e.Kind == End && s.ends == nil {
+		if e.spec, e.number = s, s.number; e.Kind == End && s.ends == nil {
 			s.ends = s.Events[i:]
 		}
 		possible[e.Binds] = possible[e.Binds] || e.Kind == Create
@@ -147,22 +161,18 @@ func (s *Spec) prepare(number int) {
 	for _, d := range [masks]Mask{7, 3, 5, 6, 1, 2, 4, 0} {
 		if possible[d] {
 			s.domains = append(s.domains, d)
-			s.plan(d)
 		}
 	}
 	for _, e := range s.Events {
-		if e.Kind == Plain && e.Goroutine == 0 && (e.Holding == 0 || len(s.domains) == 1) {
-			e.specBit = s.bit()
+		if e.specBit = 1 << (number % specBits); e.Kind != Plain || e.Goroutine != 0 || e.Holding != 0 && len(s.domains) > 1 {
+			e.unsifted = e.specBit
 		}
 		if e.Kind == Mark {
 			e.shortcut = s.marks().seed()
-		} else if e.steps() && len(s.domains) == 1 && len(s.Machine.Next) > 0 && e.Binds&(e.Binds-1) == 0 && e.Binds&^s.domains[0]|e.Goroutine == 0 {
+		} else if e.Holding != 0 && len(s.domains) == 1 && e.Binds&s.Values == 0 {
+			e.pairSeed = index{s, s.domains[0], e.Binds}.seed()
+		} else if e.steps() && len(s.domains) == 1 && len(s.Machine.Next) > 0 && e.Binds.isSingle() && e.Binds&^s.domains[0]|e.Goroutine == 0 {
 			e.shortcut = index{s, s.domains[0], e.Binds}.seed()
-			for state := range min(len(s.Machine.Hopeful), 64) {
-				if (e.Reach == Anywhere || !e.Asked) && e.quiet(int32(state)) {
-					e.idle |= 1 << state
-				}
-			}
 		}
 	}
 }
@@ -177,7 +187,8 @@ func (s *Spec) plan(d Mask) {
 		}
 	}
 	whole, n := index{s, d, d}.anchor(), uint8(0)
-	for by := d; by <= d; by-- {
+	for less := range d + 1 {
+		by := d - less
 		anchor := index{s, d, by}.anchor()
 		mortal := by == 1<<anchor && by&d&^s.Values != 0 && (anchor != whole || sought != 1<<d)
 		if sought>>by&1 != 0 || mortal {
@@ -189,7 +200,7 @@ func (s *Spec) plan(d Mask) {
 }
 
 // bit stands for the spec in a set. Specs share bits.
-func (s *Spec) bit() uint64 { return 1 << (s.number % 64) }
+func (s *Spec) bit() uint64 { return s.Events[0].specBit }
 
 // Aloof returns that field of the event's spec.
 func (e *Event) Aloof() bool { return e.spec.Aloof }
@@ -197,33 +208,40 @@ func (e *Event) Aloof() bool { return e.spec.Aloof }
 // steps reports whether a call raises the event for monitors.
 func (e *Event) steps() bool { return e.Kind == Plain || e.Kind == Create }
 
-// enable switches on the events that matter while the spec has no monitor. A call that has begun by then may yet
-// return an object that has got one.
+// enable switches on the events that matter while the spec has no monitor.
 func (s *Spec) enable(on bool) {
 	s.enabled = on
 	for _, e := range s.Events {
-		e.On, e.Soon = on && e.Kind != Plain, on && (e.Kind != Plain || e.Results != 0)
+		e.On, e.Enabled = on && e.Kind != Plain, on
 	}
 }
 
 // arm readies the spec for its first monitor.
 func (s *Spec) arm() {
+	s.arming.Lock()
 	if s.armed.Load() == 0 {
-		var open uint64
-		for state := range min(len(s.Machine.Hopeful), 64) {
-			if s.rejectsEnd(int32(state)) {
-				open |= 1 << state
+		for _, d := range s.domains {
+			s.plan(d)
+		}
+		for state := range int32(min(len(s.Machine.Hopeful), 64)) {
+			if s.rejectsEnd(state) {
+				s.open |= 1 << state
+			}
+			for _, e := range s.Events {
+				if (e.Reach == Anywhere || !e.Asked) && e.quiet(state) {
+					e.idle |= 1 << state
+				}
 			}
 		}
-		s.open = open
 		s.armed.Store(1)
 	}
+	s.arming.Unlock()
 }
 
 // armFor switches on the events that matter to a monitor in a state. The later states count as one.
 func (s *Spec) armFor(state int32) {
 	for _, e := range s.Events {
-		if e.Soon = s.enabled; state >= lastState || len(s.domains) > 1 || e.Asked || !e.quiet(state) {
+		if state >= lastState || len(s.domains) > 1 || e.Asked || !e.quiet(state) {
 			e.On = s.enabled
 		}
 	}

@@ -4,7 +4,7 @@ import "github.com/heddle/heddle/runtime/host"
 
 // A Test owns the objects and the findings of the goroutines that it has started.
 type Test struct {
-	// The monitors that the test started, and that have been unfinished since it last looked. The lock is taken last.
+	// The monitors that the test started, and that have been unfinished since it last looked.
 	lock     spinLock
 	suspects host.Ref[monitor]
 

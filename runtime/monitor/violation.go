@@ -20,7 +20,7 @@ type violation struct {
 	next      *violation
 }
 
-// pending holds the violations that have not been taken, in order. Its lock is taken last.
+// pending holds the violations that have not been taken, in order.
 var pending struct {
 	lock   spinLock
 	first  *violation

@@ -25,7 +25,7 @@ type leap struct {
 	to    host.Ref[spot]
 }
 
-// stride is the usual number of frames: the hook, the woven function and its caller.
+// stride is the usual number of frames, and that of HashThree: the hook, the woven function and its caller.
 const stride = 3
 
 // A site is the frames at a return address, and the spots that searches have come to there. Equal spots are
@@ -81,6 +81,18 @@ func (s *spot) walk(stack host.Stack) (*spot, host.Stack) {
 		s, stack = to, rest
 	}
 	return s, stack
+}
+
+// nowhere is where every search ends that finds its event out of reach.
+var nowhere = spot{settled: true}
+
+// Unreached reports whether the caller is known to be one that does not raise the event. Most callers of a lock or a
+// pool are, and this is the quickest way to be done with them.
+//
+//go:nosplit
+func (e *Event) Unreached(stack host.Stack) bool {
+	way := stack.HashThree(e.start.address())
+	return leapFor(way).check.Load() == way^nowhere.address()
 }
 
 func leapFor(way uint64) *leap { return &walks.leaps[way>>53] }
@@ -142,6 +154,9 @@ func (s *site) after(from *spot) *spot {
 	to := spot{place: from.place, event: from.event, woven: from.woven, inReach: from.inReach}
 	for i := range s.frames {
 		to.visit(&s.frames[i])
+	}
+	if to.settled && !to.inReach && to.event.Reach != Anywhere {
+		return &nowhere
 	}
 	for k := s.spots; k != nil; k = k.next {
 		if k.place == to.place && k.event == to.event && k.woven == to.woven && k.settled == to.settled && k.inReach == to.inReach {

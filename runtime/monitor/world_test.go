@@ -59,7 +59,7 @@ func newWorld(t *testing.T, source string) *world {
 		if address < heapStart {
 			return nil
 		}
-		return &w.pages[address/8%uintptr(len(w.pages))]
+		return &w.pages[address>>13%uintptr(len(w.pages))]
 	}
 	return w
 }
@@ -67,7 +67,7 @@ func newWorld(t *testing.T, source string) *world {
 const heapStart = 1 << 20
 
 // object returns one of many small objects on the heap.
-func object(n int) ID { return InMemory(heapStart+uintptr(n)*8, 0).ID }
+func object(n int) ID { return InMemory(heapStart+uintptr(n)*1000, 0).ID }
 
 var goroutines atomic.Uint64
 
@@ -88,12 +88,12 @@ func (w *world) raise(g *Goroutine, e *Event, b binding) {
 	place, passed := Place{&spot{event: e, settled: true, inReach: true}}, e.Binds&^e.Goroutine&^e.Holding
 	if bits.OnesCount8(uint8(passed)) == 1 {
 		id := b[e.Only()]
-		if page := host.PageOf(id.address()); id.place() == inMemory && page != nil && e.Misses(page) ||
-			id.place() == onStack && e.MissesStack(g) || e.Idles(g, id) {
+		pointer := Pointer{Address: uintptr(id), Type: uintptr(id >> 32)}
+		if id.place() != isValue && e.Sifted(id.address()) && (e.SiftedOnStack(g) || id.place() != onStack) || e.Idles(g, pointer) {
 			return
 		}
-		seen := Sighting{Place: place}
-		outcome := e.Glance(g, id, host.Stack{}, &seen)
+		seen := Sighting{Pointer: pointer, Place: place}
+		outcome := e.Glance(g, id, &seen)
 		if outcome == Moves {
 			outcome = e.Move(g, Object{ID: id}, host.Stack{}, &seen)
 		}

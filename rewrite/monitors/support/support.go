@@ -10,7 +10,7 @@ package support
 import _ "unsafe" // for linkname
 
 // _heddleEvent is the start of a monitor.Event.
-type _heddleEvent struct{ on, soon bool }
+type _heddleEvent struct{ on, enabled bool }
 
 type _heddleArgs [4]int64 // no alias: a module may be older than Go 1.9
 
@@ -18,9 +18,13 @@ type _heddleArgs [4]int64 // no alias: a module may be older than Go 1.9
 //go:noescape
 func _heddleRaise1(e *_heddleEvent, object interface{}) bool
 
-//go:linkname _heddleHold runtime.heddleHold
+//go:linkname _heddleTake runtime.heddleTake
 //go:noescape
-func _heddleHold(e *_heddleEvent, object interface{}) bool
+func _heddleTake(e *_heddleEvent, object interface{}) bool
+
+//go:linkname _heddleLetGo runtime.heddleLetGo
+//go:noescape
+func _heddleLetGo(e *_heddleEvent, object interface{}) bool
 
 //go:linkname _heddleRaise runtime.heddleRaise
 //go:noescape

@@ -11,8 +11,8 @@ import (
 
 // This file implements the memory of package host.
 
-// heddleArena hands out memory for good. After its first chunk it asks for huge pages: monitors are reached in no
-// order, and small pages would make most of those visits miss the TLB.
+// heddleArena hands out memory for good. Its first chunk is small. The others are whole huge pages, where the
+// system has those: monitors are reached in no order, and small pages would make most of those visits miss the TLB.
 var heddleArena struct {
 	lock    heddlehost.Lock
 	at, end uintptr
@@ -31,7 +31,11 @@ func heddleAlloc(size, align uintptr) unsafe.Pointer {
 		var start uintptr
 		systemstack(func() {
 			start = uintptr(unsafe.Pointer(persistentalloc1(chunk, 0, &memstats.other_sys)))
-			sysHugePage(unsafe.Pointer(start), chunk)
+			if start == 0 {
+				throw("heddle: out of memory")
+			} else if debug.disablethp == 0 {
+				sysHugePage(unsafe.Pointer(start), chunk)
+			}
 		})
 		a.at, a.end = start, start+chunk
 	}
@@ -42,6 +46,9 @@ func heddleAlloc(size, align uintptr) unsafe.Pointer {
 	return unsafe.Pointer(p)
 }
 
+//go:linkname heddleFence
+func heddleFence() { publicationBarrier() }
+
 // heddleStatic clears bits of the mask that says which words of the global variables are pointers. No collection has
 // started yet.
 //
@@ -49,8 +56,8 @@ func heddleAlloc(size, align uintptr) unsafe.Pointer {
 func heddleStatic(p unsafe.Pointer, size uintptr) {
 	for _, module := range activeModules() {
 		if offset := uintptr(p) - module.data; offset < module.edata-module.data {
-			for word := offset / goarch.PtrSize; word < (offset+size)/goarch.PtrSize; word++ {
-				*addb(module.gcdatamask.bytedata, word/8) &^= 1 << (word % 8)
+			for word, end := offset/goarch.PtrSize, (offset+size)/goarch.PtrSize; word < end; word = word&^7 + 8 {
+				*addb(module.gcdatamask.bytedata, word/8) &^= uint8((1<<min(end-word, 8) - 1) << (word % 8))
 			}
 		}
 	}

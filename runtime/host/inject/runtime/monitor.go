@@ -16,8 +16,8 @@ import (
 
 type heddlePage = heddlemonitor.Page
 
-// A heddleGoroutine stays with its g from the first start. Inside, it would make g too large for the collector's
-// fast way of scanning.
+// A heddleGoroutine goes with every g, since timers run woven code on a thread's own. Inside, it would make g too large
+// for the collector's fast way of scanning.
 type heddleGoroutine = heddlehost.Ref[heddlemonitor.Goroutine]
 
 func (gp *g) heddle() *heddlemonitor.Goroutine { return gp.heddleMonitor.Load() }
@@ -38,7 +38,8 @@ func heddleArgs() []string { return argslice }
 var heddleForced atomic.Uint32
 
 func heddleIsForced() bool {
-	return heddleForced.Load() == work.cycles.Load() && heddleForced.Load() != 0
+	cycle := work.cycles.Load()
+	return cycle != 0 && heddleForced.CompareAndSwap(cycle, 0)
 }
 
 // heddleCollect does less than GC, which yields after each span that it sweeps and so wakes other threads.
@@ -60,9 +61,8 @@ func heddleCollect() {
 //go:linkname heddlePageOf
 //go:nosplit
 func heddlePageOf(address uintptr) *heddlePage {
-	i := uint(arenaIndex(address))
-	if i < 1<<arenaBits && mheap_.arenas[i>>arenaL2Bits] != nil {
-		if arena := mheap_.arenas[i>>arenaL2Bits][i%(1<<arenaL2Bits)]; arena != nil {
+	if i := arenaIndex(address); uint(i) < 1<<arenaBits && mheap_.arenas[i.l1()] != nil {
+		if arena := mheap_.arenas[i.l1()][i.l2()]; arena != nil {
 			return &arena.heddlePages[address/pageSize%pagesPerArena]
 		}
 	}
@@ -81,8 +81,13 @@ func heddleAge() { heddlemonitor.Age() }
 // heddleSweep runs when the span's marks are final, and all in gcmarkBits. Those that were inline in the
 // span, which markBitsForIndex would read, have been cleared by then.
 func heddleSweep(s *mspan) {
+	counted := false
 	for i := range s.npages {
 		if page := heddlePageOf(s.base() + i*pageSize); page.Load() != 0 {
+			if !counted && s.countAlloc() == int(s.allocCount) {
+				return // nothing has died
+			}
+			counted = true
 			heddlemonitor.Sweep(page, func(address uintptr) bool {
 				bits, mask := s.gcmarkBits.bitp(s.objIndex(address))
 				return *bits&mask != 0
@@ -91,12 +96,7 @@ func heddleSweep(s *mspan) {
 	}
 }
 
-func heddleGoStart(gp *g, parent *heddlemonitor.Goroutine) {
-	if gp.heddle() == nil {
-		gp.heddleMonitor.Store(heddlehost.New[heddlemonitor.Goroutine]())
-	}
-	gp.heddle().Start(gp.goid, parent)
-}
+func heddleEquip(gp *g) { gp.heddleMonitor.Store(heddlehost.New[heddlemonitor.Goroutine]()) }
 
 // heddleAnnounce prints new findings, if the goroutine is free to.
 func heddleAnnounce(gp *g) {

@@ -73,37 +73,47 @@ func heddleOnStack(gp *g, p unsafe.Pointer) bool {
 //go:linkname heddleRaise1
 //go:nosplit
 func heddleRaise1(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
+	gp := getg()
 	if t != nil && t.Kind() == abi.Pointer {
-		gp, id := getg(), heddlemonitor.InMemory(uintptr(p), t.Hash).ID
-		if heddleOnStack(gp, p) {
-			if event.MissesStack(gp.heddle()) {
-				return false
-			}
-			id = gp.heddle().OnStack(gp.stack.hi-uintptr(p), 0, t.Hash).ID
-		} else if page := heddlePageOf(uintptr(p)); page != nil && event.Misses(page) {
+		if event.Sifted(uintptr(p)) && (event.SiftedOnStack(gp.heddle()) || !heddleOnStack(gp, p)) {
 			return false
-		}
-		if event.Idles(gp.heddle(), id) {
+		} else if event.Idles(gp.heddle(), heddlePointer(gp, t, p)) {
 			return false
 		}
 	}
-	var local *heddlemonitor.Event
-	return heddleLook(event, t, p, heddleFrame(unsafe.Pointer(getfp()), &local))
+	return heddleLook(event, t, p)
+}
+
+func heddlePointer(gp *g, t *abi.Type, p unsafe.Pointer) heddlemonitor.Pointer {
+	return heddlemonitor.Pointer{Address: uintptr(p), Type: uintptr(unsafe.Pointer(t)), StackTop: gp.stack.hi}
+}
+
+// heddleUnreached reports whether the frames from fp are known not to raise the event.
+func heddleUnreached(event *heddlemonitor.Event, fp unsafe.Pointer) bool {
+	return (heddlehost.Stack{}).HasFramePointers() && event.Reach != heddlemonitor.Anywhere && event.Unreached(heddlehost.NewStack(fp, 0))
 }
 
 // heddleLook goes on with an event that may concern a monitor.
 //
 //go:nosplit
-func heddleLook(event *heddlemonitor.Event, t *abi.Type, p, fp unsafe.Pointer) bool {
+//go:noinline
+func heddleLook(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
+	var local *heddlemonitor.Event
+	gp, fp := getg(), heddleFrame(unsafe.Pointer(getfp()), &local)
+	if (heddlehost.Stack{}).HasFramePointers() {
+		fp = *(*unsafe.Pointer)(fp) // that of heddleRaise1, or there would be one more frame to go through
+	}
+	if heddleUnreached(event, fp) {
+		return false
+	}
 	var o heddlemonitor.Object
-	gp := getg()
+	var seen heddlemonitor.Sighting
 	if heddleIsPointer(t) {
-		o = heddleAt(gp, t, p, heddlePointee(t))
+		o, seen.Pointer = heddleAt(gp, t, p, heddlePointee(t)), heddlePointer(gp, t, p)
 	} else {
 		o = heddleIdentify(gp, *(*any)(unsafe.Pointer(&eface{t, p})))
 	}
-	var seen heddlemonitor.Sighting
-	outcome := event.Glance(gp.heddle(), o.ID, heddleStack(gp, fp), noEscapePtr(&seen))
+	outcome := event.Glance(gp.heddle(), o.ID, noEscapePtr(&seen))
 	if outcome.Final() {
 		return outcome == heddlemonitor.Reached
 	}
@@ -130,22 +140,20 @@ func heddleRaiseOne(gp *g, event *heddlemonitor.Event, o heddlemonitor.Object, p
 	return noEscapePtr(&call).Raise()
 }
 
-// heddleHold is heddleRaise1 for a hold or a release that any caller raises.
+// heddleTake raises a hold of what a receiver points to, and reports whether it has. If not, the hook calls heddleRaise1.
 //
-//go:linkname heddleHold
+//go:linkname heddleTake
 //go:nosplit
-func heddleHold(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
-	gp := getg()
-	if !heddleIsPointer(t) || p == nil || heddleOnStack(gp, p) {
-		var local *heddlemonitor.Event
-		return heddleLook(event, t, p, heddleFrame(unsafe.Pointer(getfp()), &local))
-	}
-	if g, id := gp.heddle(), heddlemonitor.InMemory(uintptr(p), t.Hash).ID; event.Kind == heddlemonitor.Hold && g.CanTake() {
-		g.Take(event, id)
-	} else if event.Kind == heddlemonitor.Hold || !g.LetGo(event, id) {
-		g.ChangeHolds(event, id)
-	}
-	return true
+func heddleTake(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
+	return !heddleOnStack(getg(), p) && heddlePointee(t) != 0 && getg().heddle().Take(event, heddlemonitor.InMemory(uintptr(p), t.Hash).ID)
+}
+
+// heddleLetGo is heddleTake for a release.
+//
+//go:linkname heddleLetGo
+//go:nosplit
+func heddleLetGo(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool {
+	return getg().heddle().LetGo(event, heddlemonitor.InMemory(uintptr(p), t.Hash).ID)
 }
 
 // heddleRaise raises an event, and reports whether it reached a monitor.
@@ -154,6 +162,9 @@ func heddleHold(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool 
 func heddleRaise(event *heddlemonitor.Event, a, b, c any, args *[heddlemonitor.MaxArgs]int64) bool {
 	var reached bool
 	gp, fp := getg(), heddleFrame(unsafe.Pointer(getfp()), &event)
+	if heddleUnreached(event, fp) {
+		return false
+	}
 	systemstack(func() {
 		var call heddlemonitor.Call
 		heddlePrepare(gp, &call, event, fp)
@@ -202,6 +213,9 @@ func heddleBind(gp *g, call *heddlemonitor.Call, a, b, c any) {
 func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
 	var matters bool
 	gp, fp := getg(), heddleFrame(unsafe.Pointer(getfp()), &event)
+	if heddleUnreached(event, fp) {
+		return false
+	}
 	systemstack(func() {
 		var call heddlemonitor.Call
 		heddlePrepare(gp, &call, event, fp)
@@ -239,8 +253,8 @@ func heddleLeave(event *heddlemonitor.Event) {
 //
 //go:linkname heddleID
 func heddleID(x any) int64 {
-	if e := efaceOf(&x); heddleIsPointer(e._type) {
-		return int64(heddleAt(getg(), e._type, e.data, 0).ID)
+	if e := efaceOf(&x); heddleIsPointer(e._type) && e.data != nil && !heddleOnStack(getg(), e.data) {
+		return int64(heddlemonitor.InMemory(uintptr(e.data), e._type.Hash).ID)
 	}
 	return int64(heddleIdentify(getg(), x).ID)
 }
