@@ -51,6 +51,7 @@ type Result struct {
 	Schedule
 	Executions  int // complete ones, each of a new class if the job reduces
 	Redundant   int
+	Begun       int // executions of any sort
 	Elapsed     int64
 	Longest     int
 	Slowest     int64 // of the executions that ended
@@ -115,6 +116,7 @@ func (r *Result) code(c *codec) {
 	r.Schedule.code(c)
 	number(c, "executions", &r.Executions)
 	number(c, "redundant", &r.Redundant)
+	number(c, "begun", &r.Begun)
 	number(c, "elapsed", &r.Elapsed)
 	number(c, "longest", &r.Longest)
 	number(c, "slowest", &r.Slowest)

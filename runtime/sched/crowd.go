@@ -159,12 +159,14 @@ func (s *Scheduler) hasMove(t *Task) bool {
 // retire takes a task that has no move out of the wings.
 func (s *Scheduler) retire(t *Task) {
 	t.place = offStage
-	if op := &t.Op; t.status == pending && !t.spin.stuck && (op.Kind.OfSync() || op.Kind == Signalled) {
+	if op := &t.Op; t.status == pending && !t.stuck && (op.Kind.OfSync() || op.Kind == Signalled) {
 		var rank int64
 		if t.place = onBench; op.Kind == Signalled { // tickets are called in order
 			rank = int64(uint32(op.Delta))
 		}
-		s.benches.add(op.Object).add(t, rank)
+		if s.benches.add(op.Object).add(t, rank); op.Kind == Wait || op.Kind == Signalled {
+			t.spin.rounds = 0 // it is in no loop that only reads
+		}
 	}
 }
 
@@ -230,10 +232,10 @@ func (s *Scheduler) welcome(t *Task) {
 	}
 }
 
-// leaveStage is for the running task, when it ends or has to be woken.
+// leaveStage is for a task that ends, or has to be woken. What it has read need no longer be watched.
 func (s *Scheduler) leaveStage(t *Task) {
 	if t.place == onStage {
 		s.stage = without(s.stage, t)
 	}
-	t.place = offStage
+	t.place, t.spin.rounds = offStage, 0
 }

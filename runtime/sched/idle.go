@@ -131,7 +131,7 @@ func (s *Scheduler) offerParking() bool {
 		return false
 	}
 	for _, t := range s.goroutines.all() {
-		if t.status == pending && t.Op.Kind == Comm && !t.Op.Polls && !t.spin.stuck && len(t.Op.Cases) > 0 {
+		if t.status == pending && t.Op.Kind == Comm && !t.Op.Polls && !t.stuck && len(t.Op.Cases) > 0 {
 			s.offer(t, Park)
 		}
 	}
@@ -241,7 +241,7 @@ func (s *Scheduler) judge() {
 		s.Verdict = Livelock
 	}
 	for _, t := range s.goroutines.all() {
-		if t.spin.stuck && !t.Resident {
+		if t.stuck && !t.Resident {
 			s.Verdict = Livelock
 		}
 	}

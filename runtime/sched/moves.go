@@ -31,7 +31,7 @@ func (s *Scheduler) listTasks(tasks []*Task, due int64) {
 	s.moves = s.moves[:0]
 	s.matcher.reset()
 	for _, t := range tasks {
-		if t.status != pending || t.Op.Kind == Await || t.spin.stuck {
+		if t.status != pending || t.Op.Kind == Await || t.stuck {
 			continue
 		}
 		if mayWait>>t.Op.Kind&1 == 0 {

@@ -42,3 +42,33 @@ func TestSpansThatOverlapShareAMark(t *testing.T) {
 		}
 	}
 }
+
+func TestRosterAndTableAgreeWithGo(t *testing.T) {
+	var (
+		r     roster
+		index table[*Task]
+		want  []*Task
+		dice  = Rand(1)
+	)
+	for range 20_000 {
+		if len(want) == 0 || dice.Below(200) >= len(want) {
+			task := new(Task)
+			r.add(task)
+			*index.add(unsafe.Pointer(task)), want = task, append(want, task)
+		} else {
+			i := dice.Below(len(want))
+			task := want[i]
+			if found := index.find(unsafe.Pointer(task)); found == nil || *found != task {
+				t.Fatal("the table has lost a task")
+			}
+			r.remove(task)
+			index.remove(unsafe.Pointer(task))
+			if want = slices.Delete(want, i, i+1); index.find(unsafe.Pointer(task)) != nil {
+				t.Fatal("the table has kept a task")
+			}
+		}
+		if r.size() != len(want) || dice.Below(500) == 0 && !slices.Equal(r.all(), want) {
+			t.Fatalf("the roster has %d tasks of %d, or not in their order", r.size(), len(want))
+		}
+	}
+}

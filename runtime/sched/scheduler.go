@@ -69,6 +69,7 @@ type Scheduler struct {
 	bubbled    int     // how many are in a Bubble
 	fallback   InOrder
 	moves      []Move
+	lone       Move // one that is taken without being listed; a local would be put on the heap
 	matcher    matcher
 	second     *Task // the second half of an exchange
 	watching   []*Task
@@ -213,7 +214,8 @@ func (s *Scheduler) Continue(t *Task) bool {
 	}
 	s.settleStore()
 	s.arrive(t)
-	s.take(&Move{Task: t})
+	s.lone.Task = t
+	s.take(&s.lone)
 	return true
 }
 

@@ -18,9 +18,8 @@ type spin struct {
 	watched     []span // what it has read in this round
 	marks       uint64 // of those
 	listed      bool   // in Scheduler.watching
-	stuck       bool
-	refused     bool // it has tried a lock in vain
-	blurred     bool // it was interrupted in the round before print
+	refused     bool   // it has tried a lock in vain
+	blurred     bool   // it was interrupted in the round before print
 }
 
 type span struct {
@@ -123,7 +122,7 @@ func (s *Scheduler) endRound(t *Task) {
 	if n := sp.rounds; n&(n-1) == 0 || (n-1)&(n-2) == 0 {
 		print := s.World.Fingerprint(t)
 		if n > 1 && print == sp.print && !s.hasOtherCase(t) {
-			sp.stuck = true
+			t.stuck = true
 			return
 		}
 		if n > 1 && n <= earlyRounds && print != sp.print && (t.Interrupted || sp.blurred) {
@@ -205,8 +204,8 @@ func (s *Scheduler) released(t *Task) {
 }
 
 func (s *Scheduler) unstick(t *Task) {
-	if t.spin.stuck {
-		t.spin.stuck = false
+	if t.stuck {
+		t.stuck = false
 		s.welcome(t)
 	}
 }
@@ -227,7 +226,7 @@ func (s *Scheduler) excuseLoops(gap int64) bool {
 		return false
 	}
 	for _, t := range s.watching {
-		if sp := &t.spin; sp.stuck {
+		if sp := &t.spin; t.stuck {
 			sp.rounds, sp.excused, s.Grace = 1, shortGrace, true
 			s.unstick(t)
 			if gap == never || gap >= Second && s.jumps == 0 {

@@ -4,8 +4,12 @@ import "unsafe"
 
 // A Task is a goroutine or a timer that the scheduler controls.
 type Task struct {
-	status   status
-	Op       Op
+	// To list the moves is to look at these of each task, so they lie close together.
+	status  status
+	stuck   bool // in a loop; see spin
+	mayPark bool // at a select: it would wait, as one side of an exchange must
+	Op      Op
+
 	Name     Name
 	Index    int            // dense within one execution, in the order of creation
 	Steps    int32          // operations other than light ones, in this execution
@@ -27,7 +31,6 @@ type Task struct {
 	Internal    bool           // its latest channel operation is the Go runtime's own
 	Interrupted bool           // the Go runtime has preempted it, which leaves registers on its stack
 
-	mayPark  bool // at a select: it would wait, as one side of an exchange must
 	place    place
 	at       int    // in its roster
 	patient  bool   // its sleep, or the timer, is a pause of the test
@@ -61,7 +64,7 @@ func (t *Task) Away() bool { return t.status == away }
 func (t *Task) Gone() bool { return t.status == gone }
 
 // Spinning reports whether the task is in a loop that only another task can end.
-func (t *Task) Spinning() bool { return t.spin.stuck }
+func (t *Task) Spinning() bool { return t.stuck }
 
 // Rounds returns how often the task has gone round a loop in which neither it nor what it read has changed
 // anything but its own variables.

@@ -214,8 +214,10 @@ func (e *explorer) judgeSlowness(r *plan.Result) {
 	limit := plan.Duration(e.Hang)
 	switch {
 	case e.longest > 0 && e.slowest < e.Hang/slowFactor:
-		if !passes(e.follow(&r.Schedule)) { // or else the process was held up
+		if !passes(e.follow(&r.Schedule)) {
 			e.publish(r, record.Error, "")
+		} else if !r.Disturbed {
+			e.recursAfterPast(r) // or else the process was held up
 		}
 	case e.longest > 0:
 		e.publish(r, record.Warning, "")

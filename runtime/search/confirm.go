@@ -50,7 +50,7 @@ func (e *explorer) confirm(r *plan.Result) {
 			e.respectPauses(r)
 			return
 		}
-		calm.Repeated, calm.Disturbed, calm.Executions, r = r.Repeated, r.Disturbed, r.Executions, calm
+		calm.Repeated, calm.Disturbed, calm.Begun, r = r.Repeated, r.Disturbed, r.Begun, calm
 	}
 	if r.Expired {
 		e.judgeSlowness(r)

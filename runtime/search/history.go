@@ -18,7 +18,7 @@ func (e *explorer) confirmLate(r *plan.Result) {
 		e.report(again, record.Error, "The test runs once before this schedule, which does not fail as the first in a process.")
 		return
 	}
-	repeated := e.repeatInOrder(r, 2*(r.Executions+r.Redundant))
+	repeated := e.repeatInOrder(r, 2*r.Begun)
 	if repeated == wearsOut {
 		e.isolate()
 		return

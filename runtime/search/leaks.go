@@ -34,7 +34,7 @@ func (e *explorer) classify(r *plan.Result, spared bool) {
 		if known == nil {
 			e.sites = append(e.sites, plan.Site{Name: site.Name, Count: allowed})
 		} else {
-			if !e.isolated {
+			if count != nil {
 				spared = r.Executions > known.Count+1
 			}
 			known.Count = allowed

@@ -41,7 +41,7 @@ func (w *Worker) sample() {
 		e := w.run(st, seed, w.date)
 		if w.result.Executions++; n == 0 {
 			first, w.result.Choiceless = w.signature(), w.Scheduler.Choiceless()
-		} else if n == 1 && w.started == 2 {
+		} else if n == 1 && w.result.Begun == 2 {
 			w.result.Diverged = first != w.signature()
 		}
 		if !w.judge(e) || w.result.Choiceless {

@@ -277,7 +277,7 @@ func (e *explorer) sample(until int64, most int) {
 			if r != nil && !e.stopped {
 				e.next = max(e.next, jobs[i].First+max(r.Executions-1, 0)*len(jobs)+1)
 				e.stateful = e.stateful || r.Diverged
-				e.past = plan.Samples{Seed: e.Seed, First: jobs[i].First, Stride: len(jobs), Count: max(r.Executions-1, 0), Strategy: jobs[i].Strategy}
+				e.past = plan.Samples{Seed: e.Seed, First: jobs[i].First, Stride: len(jobs), Count: max(r.Begun-1, 0), Strategy: jobs[i].Strategy}
 				e.absorb(r)
 			}
 		}

@@ -58,7 +58,6 @@ type Worker struct {
 	began     int64
 	now, date int64
 	askedAt   int64
-	started   int // executions
 	abandoned int
 	memory    uint64 // after the first execution
 	again     bool   // the sample is the one that repeats the first
@@ -143,13 +142,13 @@ const askEvery = 20 * sched.Millisecond
 // more reports whether the job has room for another execution.
 func (w *Worker) more() bool {
 	j := w.Job
-	if w.now-w.askedAt > askEvery && w.started > 0 {
+	if w.now-w.askedAt > askEvery && w.result.Begun > 0 {
 		if w.Machine.Dismissed() {
 			return false
 		}
 		w.askedAt = w.now
 	}
-	return w.started == 0 || (j.Count == 0 || w.result.Executions+w.result.Redundant < j.Count) &&
+	return w.result.Begun == 0 || (j.Count == 0 || w.result.Executions+w.result.Redundant < j.Count) &&
 		(j.Time == 0 || w.now-w.began < j.Time) && w.abandoned < maxAbandoned && w.Scheduler.Now < 1<<61 &&
 		w.Machine.Memory() < w.memory+maxGrowth
 }
@@ -162,12 +161,12 @@ func (w *Worker) run(st sched.Strategy, seed uint64, date int64) Execution {
 	if w.Job.Hang != 0 {
 		w.Machine.Deadline(w.now + w.Job.Hang)
 	}
-	w.result.Seed, w.result.Date, w.result.Warm = seed, date, w.started > w.Job.Past.Count
+	w.result.Seed, w.result.Date, w.result.Warm = seed, date, w.result.Begun > w.Job.Past.Count
 	w.result.Repeated = w.again || st == &w.follow && w.Job.Method != plan.Following
-	w.started++
+	w.result.Begun++
 	e := w.Machine.Execute(st, seed, limit, date)
 	w.Machine.Deadline(0)
-	if w.started == 1 {
+	if w.result.Begun == 1 {
 		w.memory = w.Machine.Memory()
 	}
 	began := w.now
