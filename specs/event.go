@@ -11,7 +11,7 @@ import (
 )
 
 // modifiers are the words that start a part of an event after its calls.
-var modifiers = []string{"if", "with", "do", "from", "in", "on", "holding", "unless"}
+var modifiers = []string{"if", "with", "do", "from", "in", "on", "holding", "unless", "showing"}
 
 // parseEvents reads all events of a spec, and checks that they fit together.
 func (spec *Spec) parseEvents(lines []syntax.Stream) {
@@ -142,6 +142,9 @@ func (e *Event) parseModifier(word syntax.Token, s *syntax.Stream, t *translator
 	case "holding":
 		e.Holding = e.param(s)
 		e.Binds |= e.Holding
+	case "showing":
+		s.Expect("caller")
+		e.ShowsCaller = true
 	case "unless":
 		other := s.Word("an event")
 		if e.Unless = other.Text; !slices.ContainsFunc(e.Spec.Events, func(o *Event) bool {

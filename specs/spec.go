@@ -124,6 +124,8 @@ type Event struct {
 	Calls   []*Call
 	Results []string // names for the results, from the first; "_" where unused
 	Unless  string   // an earlier event on the same call, which must have reached no monitor
+	// ShowsCaller adds to the trail where the function that raised the event was called.
+	ShowsCaller bool
 
 	Binds              Mask
 	Goroutine, Holding Mask

@@ -2,6 +2,7 @@ package monitors
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -121,16 +122,26 @@ func (w *weaver) weaveAttempt(fn function) {
 		result = "&" + v.Name()
 	}
 	fn.file.Insert(fn.body.Lbrace+1, " "+w.pkg.Fresh("Attempt")+"("+result+"); defer "+w.pkg.Fresh("Conclude")+"("+result+");")
-	if fn.errorResult() != nil {
-		return
-	}
 	ast.Inspect(fn.body, func(n ast.Node) bool {
-		if branch, ok := n.(*ast.IfStmt); ok && returnsOnError(fn.file, branch) {
+		if branch, ok := n.(*ast.IfStmt); ok && fn.errorResult() == nil && returnsOnError(fn.file, branch) {
 			fn.file.Insert(branch.Body.Lbrace+1, " "+w.pkg.Fresh("Fail")+"();")
+		} else if ok && testsContext(fn.file, branch.Cond) {
+			ended := "0 " + branch.Cond.(*ast.BinaryExpr).Op.String() + " 1" // the function may have its own true and false
+			fn.file.Wrap(branch.Cond, w.pkg.Fresh("FailIf")+"("+ended+", ", ")")
 		}
 		_, literal := n.(*ast.FuncLit)
 		return !literal
 	})
+}
+
+// testsContext recognises ctx.Err() == nil and its opposite. A function that branches on that gives up if the context has ended.
+func testsContext(f *rewrite.File, condition ast.Expr) bool {
+	test, ok := condition.(*ast.BinaryExpr)
+	if !ok || test.Op != token.EQL && test.Op != token.NEQ || f.Text(test.Y) != "nil" {
+		return false
+	}
+	asked := strings.ToLower(f.Text(test.X))
+	return strings.HasSuffix(asked, "ctx.err()") || strings.HasSuffix(asked, "context().err()")
 }
 
 // returnsOnError recognises if err != nil { ...; return }, which is how a function without an error result fails.

@@ -64,8 +64,8 @@ func (out *tableWriter) writeEvent(e *specs.Event, m *logic.Machine) {
 	s := e.Spec
 	noted := slices.ContainsFunc(s.Reports, func(r specs.Report) bool { return r.At == e.Symbol || strings.Contains(r.Message, "{"+e.Name+"}") })
 	asked := slices.ContainsFunc(s.Events, func(other *specs.Event) bool { return other.Unless == e.Name })
-	fmt.Fprintf(out, "var %s = Event{Kind: %s, Reach: %s, Returned: %t, Noted: %t, Asked: %t, Symbol: %d, Binds: %d, Results: %d, Goroutine: %d, Holding: %d, Apply: %s}\n",
-		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), asked, max(e.Symbol, 0), e.Binds, constructed(e), e.Goroutine, e.Holding, out.apply(e.If, e.Do))
+	fmt.Fprintf(out, "var %s = Event{Kind: %s, Reach: %s, Returned: %t, Noted: %t, Asked: %t, ShowsCaller: %t, Symbol: %d, Binds: %d, Results: %d, Goroutine: %d, Holding: %d, Apply: %s}\n",
+		eventSymbol(e), e.Kind, e.Reach, e.Phase == specs.After, noted && m != nil && e.Symbol >= 0 && m.NeverMoves(e.Symbol), asked, e.ShowsCaller, max(e.Symbol, 0), e.Binds, constructed(e), e.Goroutine, e.Holding, out.apply(e.If, e.Do))
 }
 
 // constructed returns the parameters that are results of the event's call, and new objects. A method that

@@ -35,8 +35,12 @@ func (v *violation) finding() (record.Finding, bool) {
 	silenced := v.atEnd && v.test.excused() || excluded(f.File) || !tracked(v.trail[0].at)
 	for i, p := range v.trail[:v.steps] {
 		silenced = silenced || ignored(f.Spec, p.at)
-		step := record.Step{File: process.Code.Show(p.at.File), Line: p.at.Line, What: shortName(p.called.Function)}
+		step := p.at.step(p.called)
 		if last := len(f.Trail) - 1; last < 0 || f.Trail[last] != step || v.symbols[i] == v.symbols[i-1] { // one call can raise several events
+			if p.caller != nil && (i == 0 || !p.caller.sameLine(v.trail[i-1].caller)) {
+				silenced = silenced || ignored(f.Spec, p.caller)
+				f.Trail = append(f.Trail, p.caller.step(p.callee))
+			}
 			f.Trail = append(f.Trail, step)
 		}
 	}
@@ -44,6 +48,10 @@ func (v *violation) finding() (record.Finding, bool) {
 		f.New = new(bool)
 	}
 	return f, !silenced
+}
+
+func (f *frame) step(called *frame) record.Step {
+	return record.Step{File: process.Code.Show(f.File), Line: f.Line, What: shortName(called.Function)}
 }
 
 // message replaces each {symbol} in the report's message with what the user called for that event.

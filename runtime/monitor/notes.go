@@ -44,7 +44,7 @@ func switchOff(name string, at *frame) {
 	for _, s := range installed {
 		if s.Name == name && s.enabled {
 			s.enable(false)
-			warn(s, &unfit, place{at, at})
+			warn(s, &unfit, place{at: at, called: at})
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 type place struct {
 	at     *frame // the nearest frame outside the standard library; nil if there is none
 	called *frame // what that frame called
+	// If that frame is in a dependency, or the event asks: the next that is the user's, and what that called.
+	caller, callee *frame
 }
 
 // A frame is a source position, with all that blame depends on worked out once.
@@ -79,6 +81,12 @@ type spot struct {
 func (s *spot) visit(f *frame) {
 	switch e := s.event; {
 	case s.settled:
+	case s.at != nil:
+		if f.origin == process.User && !f.plumbing && !f.Wrapper {
+			s.caller, s.settled = f, true
+		} else if !f.plumbing && !f.Wrapper && f.origin != process.Heddle {
+			s.callee = f
+		}
 	case f.origin == process.Heddle:
 		if s.called == s.woven { // a body that was moved into a closure, to keep its function inlinable
 			s.woven, s.called = nil, nil
@@ -87,13 +95,14 @@ func (s *spot) visit(f *frame) {
 		s.settled, s.inReach = true, false
 	case f.plumbing || s.woven == nil && f.Wrapper:
 	case s.woven == nil && e.Reach == InUser:
-		s.place, s.settled, s.inReach = place{f, f}, true, f.origin != process.Std
+		s.place, s.settled, s.inReach = place{at: f, called: f}, true, f.origin != process.Std
 	case s.woven == nil:
 		s.woven, s.called = f, f
 	case s.woven.library && f.dir == s.woven.dir && !f.testFile:
 		s.called = f
 	case f.origin != process.Std:
-		s.at, s.settled, s.inReach = f, true, !e.dispensable() || tracked(f)
+		s.at, s.callee, s.inReach = f, f, !e.dispensable() || tracked(f)
+		s.settled = !s.inReach || f.origin == process.User && !e.ShowsCaller
 	case e.Reach == FromUser:
 		s.settled, s.inReach = true, false
 	default:

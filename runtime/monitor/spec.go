@@ -102,16 +102,17 @@ type Event struct {
 	// Enabled, the second byte, tells the start of a call whether to defer a hook: On may be true by its end.
 	Enabled bool
 
-	Kind      Kind
-	Reach     Reach
-	Returned  bool // not raised if the call ends in a panic
-	Noted     bool // a report refers to the event's place, so it is recorded even if nothing changes
-	Asked     bool // another event depends on whether this one has reached a monitor
-	Symbol    uint8
-	Binds     Mask
-	Results   Mask // the parameters that are results of the call: new objects, if they are on the stack
-	Goroutine Mask // the parameter that is the goroutine
-	Holding   Mask // the parameter that is, in turn, each object that the goroutine holds
+	Kind        Kind
+	Reach       Reach
+	Returned    bool // not raised if the call ends in a panic
+	Noted       bool // a report refers to the event's place, so it is recorded even if nothing changes
+	Asked       bool // another event depends on whether this one has reached a monitor
+	ShowsCaller bool // its place has a caller, even in the user's own code
+	Symbol      uint8
+	Binds       Mask
+	Results     Mask // the parameters that are results of the call: new objects, if they are on the stack
+	Goroutine   Mask // the parameter that is the goroutine
+	Holding     Mask // the parameter that is, in turn, each object that the goroutine holds
 
 	// Apply evaluates the part of the condition that needs the monitor, and if it holds, the actions.
 	Apply func(*Scope) bool

@@ -117,7 +117,8 @@ func (v *violation) queue() {
 // equals tells apart objects that were made on different lines, so that an old fault of one caller of a helper
 // does not hide a new one of another.
 func (v *violation) equals(w *violation) bool {
-	return v.report == w.report && v.spec == w.spec && v.test == w.test && v.blamed.at.sameLine(w.blamed.at) && v.trail[0].at.sameLine(w.trail[0].at)
+	return v.report == w.report && v.spec == w.spec && v.test == w.test && v.blamed.at.sameLine(w.blamed.at) &&
+		v.trail[0].at.sameLine(w.trail[0].at) && v.trail[0].caller.sameLine(w.trail[0].caller)
 }
 
 func (f *frame) sameLine(g *frame) bool {

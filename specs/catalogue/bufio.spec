@@ -161,17 +161,26 @@ func isFile(src io.Reader) bool {
 
 // A caller of ReadLine that gets only part of a line has kept the isPrefix result.
 //
-// Otherwise a line that is longer than the buffer is taken for several.
-spec bufio.ReadLinePrefixUsed() error {
-	cut: after (*bufio.Reader).ReadLine(_) -> _, isPrefix if isPrefix && dropped(isPrefix)
-	report "ReadLine returned part of a line, and isPrefix was thrown away"
+// Otherwise a line that is longer than the buffer is taken for several. A caller may also look at the last byte again,
+// with UnreadByte.
+spec bufio.ReadLinePrefixUsed(r *bufio.Reader) error {
+	create cut: after r.ReadLine() -> _, isPrefix if isPrefix && dropped(isPrefix)
+	looked: before r.UnreadByte()
+	next: before r.ReadLine() | r.Reset(_)
+	gone: end r
+	fsm {
+		whole: cut -> partial
+		partial: looked -> whole, next gone -> fail
+	}
+	report at cut "ReadLine returned part of a line, and isPrefix was thrown away"
 	advice "Use ReadString or a Scanner, or join the parts."
 }
 
 // Once Scan has returned false, Err must be called.
 //
 // Scan stops in the same way at the end of the input, at a read error and at a line that is too long. A scanner that is
-// plainly made for a string or for bytes is reported only if it did stop at an error.
+// plainly made for a string or for bytes is reported only if it did stop at an error. Outside test files, an error that
+// was really dropped makes the finding an error.
 spec bufio.ScannerErrChecked(s *bufio.Scanner) warning {
 	var inMemory, failed bool
 	create made: after bufio.NewScanner(source) -> s do inMemory = static(source, *strings.Reader, *bytes.Reader, *bytes.Buffer)
@@ -183,7 +192,8 @@ spec bufio.ScannerErrChecked(s *bufio.Scanner) warning {
 		unchecked: asked -> checked, gone -> fail
 		checked
 	}
-	report error at stopped "Scan stopped at an error, and Err was never called" if failed
+	report error at stopped "Scan stopped at an error, and Err was never called" if failed && !testfile
+	report at stopped "Scan stopped at an error, and Err was never called" if failed
 	report at stopped "Scan returned false, and Err was never called"
 	advice "Check Err after the loop."
 }

@@ -82,7 +82,7 @@ spec sync.LockOrder(a, b *sync.Mutex) warning {
 spec sync.NoRecursiveRLock(mu *sync.RWMutex) warning {
 	var written bool
 	var reader int
-	create again: before mu.RLock() if holds(mu) do reader = self, written = marked(mu)
+	create again: before mu.RLock() if holds(mu) do reader = self, written = marked(mu) showing caller
 	hold reading: before mu.RLock()
 	release done: before mu.RUnlock()
 	// A hold that is handed to another goroutine is no recursion, so the same one must let go.

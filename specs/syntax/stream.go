@@ -129,7 +129,7 @@ func (s *Stream) List() []Stream {
 // A line goes on if it ends with one of the first, or if the next starts with one of the second.
 var (
 	unfinished = []string{"|", "&", "&&", "||", ",", "->", "=>", "=", "==", "!=", ":", "if", "with", "do"}
-	continuing = []string{"|", "&", "&&", "||", "->", "=>", "if", "with", "do", "from", "in", "on", "holding", "unless"}
+	continuing = []string{"|", "&", "&&", "||", "->", "=>", "if", "with", "do", "from", "in", "on", "holding", "unless", "showing"}
 )
 
 // Clause consumes one line, with its continuations, or the tokens up to a semicolon.

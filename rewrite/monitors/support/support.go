@@ -49,6 +49,14 @@ func _heddleConclude(result interface{})
 //go:linkname _heddleFail runtime.heddleFail
 func _heddleFail()
 
+// _heddleFailIf returns its second argument, and fails if that is the first.
+func _heddleFailIf(failure, b bool) bool {
+	if b == failure {
+		_heddleFail()
+	}
+	return b
+}
+
 //go:linkname _heddleNote runtime.heddleNote
 func _heddleNote(kind int, text string, moreLines int) bool
 

@@ -84,7 +84,7 @@ func heddleShow(w io.Writer, findings []heddlerecord.Finding) (failed bool) {
 	heddlemonitor.Keep(findings)
 	for _, f := range findings {
 		text := heddlemonitor.Render(&f, chatty.on) // Verbose panics once a test has replaced flag.CommandLine
-		key := fmt.Sprint(f.Spec, f.File, f.Line, f.Message)
+		key := fmt.Sprint(f.Spec, f.File, f.Line, f.Message, f.Trail[:min(len(f.Trail), 1)])
 		if heddleShown.headlines[key] && text != "" && !strings.HasPrefix(text, heddlerecord.Marker) {
 			text = f.Headline()
 		}
