@@ -3,9 +3,11 @@ package evolve
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/heddle/heddle/driver/evolve/impact"
 	"github.com/heddle/heddle/driver/evolve/state"
+	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/woven"
 	"github.com/heddle/heddle/runtime/options"
@@ -99,5 +101,21 @@ func (p *plan) account(r *report.Report) {
 	for _, pkg := range p.leftOut {
 		r.Summary.Count(report.Skipped)
 		r.Outcomes = append(r.Outcomes, report.Outcome{Package: pkg.ImportPath, Result: report.Skipped, Output: "the change cannot affect it"})
+	}
+}
+
+// addUnreached adds to the outcomes of an interrupted run the packages that go did not get to, if it lists them quickly.
+func (p *plan) addUnreached(ctx context.Context, r *report.Report) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	all, _ := gotool.List[impact.Package](ctx, p.job.Args.Without("toolexec"), "-e", "-find", "-json=ImportPath")
+	ended := map[string]bool{}
+	for _, o := range r.Outcomes {
+		ended[o.Package] = ended[o.Package] || o.Test == ""
+	}
+	for _, pkg := range all {
+		if !ended[pkg.ImportPath] {
+			r.Outcomes = append(r.Outcomes, report.Outcome{Package: pkg.ImportPath, Result: report.Unchecked, Output: "the run was interrupted first"})
+		}
 	}
 }

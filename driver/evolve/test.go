@@ -38,7 +38,10 @@ func Test(ctx context.Context, job *woven.Job, o Options) (*report.Report, error
 			return nil, err
 		}
 	}
-	if len(phases) > 1 {
+	if ctx.Err() != nil && p.runs() {
+		p.addUnreached(ctx, r)
+	}
+	if len(phases) > 1 || ctx.Err() != nil {
 		recount(r)
 	}
 	p.account(r)

@@ -135,3 +135,11 @@ func TestWhatWouldReadAsAPassIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSummaryNamesFailedTests(t *testing.T) {
+	r := New("package")
+	r.Summary.Count(Failed)
+	if got := r.SummaryLine(); !strings.HasPrefix(got, "heddle: 0 errors, 0 warnings, but 1 package failed; 1 package checked") {
+		t.Error(got)
+	}
+}

@@ -37,6 +37,9 @@ func (r *Report) SummaryLine() string {
 			count[f.Severity]++
 		}
 	}
+	if r.Summary.Failed > 0 && count[record.Error] == 0 && r.Summary.Unit == "package" { // or the line would read as a pass
+		aside += ", but " + Plural(r.Summary.Failed, "package") + " failed"
+	}
 	return fmt.Sprintf("heddle: %s, %s%s; %s\n", Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), aside, r.Summary.text())
 }
 
