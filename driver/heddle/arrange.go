@@ -12,17 +12,38 @@ import (
 	"github.com/heddle/heddle/runtime/text"
 )
 
-// The ArgsUsage of commands that take the go command's flags starts with one of these.
+// The usual ArgsUsage of commands that take the go command's flags.
 const (
 	goArgs    = "[go flags] [packages]"
-	goRunArgs = "[go flags] PACKAGE [arguments]" // what follows the package is the program's
+	goRunArgs = "[go flags] PACKAGE [arguments]"
 )
+
+// A grammar says what a command takes besides its own flags.
+type grammar int
+
+const (
+	operands   grammar = iota
+	goFlags            // and packages or files
+	goRunFlags         // and a package, after which all is the program's
+)
+
+func grammarOf(path []string) grammar {
+	switch strings.Join(path, " ") {
+	case "run", "trace run":
+		return goRunFlags
+	case "test", "build", "install", "explore", "replay", "trace test", "model", "compare", "baseline", "impacted", "affected-specs",
+		"clean", "specs check", "annotate":
+		return goFlags
+	}
+	return operands
+}
 
 // arrange lets flags stand anywhere, which urfave/cli does not. It returns the names of the command,
 // then that command's own flags, then "--" and everything else.
 func arrange(table []*cli.Command, args []string) ([]string, error) {
 	var path []string
 	var command *cli.Command
+	dirFlag, args := cutDirFlag(args)
 	for len(table) > 0 && len(args) > 0 && args[0] != "help" {
 		i := slices.IndexFunc(table, func(c *cli.Command) bool { return c.HasName(args[0]) })
 		if i >= 0 {
@@ -34,6 +55,8 @@ func arrange(table []*cli.Command, args []string) ([]string, error) {
 			break
 		} else if name == "version" && command == nil {
 			return []string{name}, nil
+		} else if name != "" {
+			return nil, fmt.Errorf("flags follow the command, as in: %s COMMAND %s", strings.Join(append([]string{"heddle"}, path...), " "), args[0])
 		}
 		var known []string
 		for _, c := range table {
@@ -44,14 +67,26 @@ func arrange(table []*cli.Command, args []string) ([]string, error) {
 	if command == nil || command.SkipFlagParsing || len(table) > 0 && (command.Action == nil || len(args) > 0 && args[0] == "help") {
 		return append(path, args...), nil
 	}
-	own, rest, err := partition(command, args)
+	own, rest, err := partition(command, grammarOf(path), slices.Concat(dirFlag, args))
 	if slices.ContainsFunc(own, func(word string) bool { return word == "--help" || word == "-h" }) {
 		return append(path, "--help"), nil
 	}
 	return slices.Concat(path, own, []string{"--"}, rest), err
 }
 
-func partition(command *cli.Command, args []string) (own, rest []string, err error) {
+// cutDirFlag takes off a -C before the command, where the go command has it too.
+func cutDirFlag(args []string) (flag, rest []string) {
+	if len(args) > 0 {
+		if name, _, joined := gotool.FlagName(args[0]); name == "C" && joined {
+			return args[:1], args[1:]
+		} else if name == "C" && len(args) > 1 {
+			return args[:2], args[2:]
+		}
+	}
+	return nil, args
+}
+
+func partition(command *cli.Command, takes grammar, args []string) (own, rest []string, err error) {
 	takesValue := map[string]bool{"help": false, "h": false}
 	for _, f := range command.Flags {
 		valued, ok := f.(cli.DocGenerationFlag)
@@ -59,14 +94,14 @@ func partition(command *cli.Command, args []string) (own, rest []string, err err
 			takesValue[name] = ok && valued.TakesValue()
 		}
 	}
-	forGo := strings.Contains(command.ArgsUsage, "[go flags]")
+	forGo := takes != operands
 	for i := 0; i < len(args); i++ {
 		name, _, joined := gotool.FlagName(args[i])
 		valued, ours := takesValue[name]
 		goKnows, goValued := gotool.IsFlag(name)
 		target := &rest
 		switch {
-		case args[i] == "--" || forGo && name == "args" || name == "" && strings.HasPrefix(command.ArgsUsage, goRunArgs):
+		case args[i] == "--" || forGo && name == "args" || name == "" && takes == goRunFlags:
 			return own, append(rest, args[i:]...), nil
 		case ours && (!forGo || strings.HasPrefix(args[i], "--") || name == "h"):
 			if target = &own; valued && !joined && i+1 == len(args) {

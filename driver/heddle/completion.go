@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/heddle/heddle/runtime/options"
 	"github.com/heddle/heddle/runtime/text"
 )
 
@@ -27,6 +29,7 @@ func completionCommand() *cli.Command {
 				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.Root().Commands)
 			case "fish":
 				script, err = c.Root().ToFishCompletion()
+				script += fishSpecs(c.Root().Commands)
 			default:
 				err = errors.New(text.Unknown("shell", shell, []string{"bash", "zsh", "fish"}))
 			}
@@ -36,13 +39,37 @@ func completionCommand() *cli.Command {
 	}
 }
 
+const specNames = "heddle specs list 2>/dev/null | cut -d' ' -f1"
+
+// fishSpecs returns the lines that complete the names of specs.
+func fishSpecs(table []*cli.Command) string {
+	var choosers []string
+	for _, c := range table {
+		if slices.ContainsFunc(c.Flags, func(f cli.Flag) bool { return f.Names()[0] == options.Specs }) {
+			choosers = append(choosers, c.Name)
+		}
+	}
+	return `
+function __heddle_specs
+    ` + specNames + `
+end
+complete -c heddle -n '__fish_seen_subcommand_from show' -f -a '(__heddle_specs)'
+complete -c heddle -n '__fish_seen_subcommand_from ` + strings.Join(choosers, " ") + `' -l specs -l skip-specs -x -a '(__fish_complete_list , __heddle_specs)'
+`
+}
+
 func bashCompletion(table []*cli.Command) string {
 	return `_heddle() {
 	local word=${COMP_WORDS[COMP_CWORD]} before="${COMP_WORDS[*]:1:COMP_CWORD-1} " words
-	case $before in
-	"specs show " | *" --specs " | *" --skip-specs ") words=$(heddle specs list 2>/dev/null | cut -d' ' -f1) ;;
+	# A value may follow an equals sign, which only bash makes a word of its own, and an item may follow a comma.
+	[[ $word == = ]] && word=
+	[[ $word == --*=* ]] && before+="${word%%=*} "
+	local start=${word%"${word##*[,=]}"}
+	word=${word#"$start"}
+	case ${before%= } in
+	"specs show " | *" --specs " | *" --skip-specs ") words=$(` + specNames + `) ;;
 ` + bashCases("", &cli.Command{Commands: table}) + `	esac
-	COMPREPLY=($(compgen -W "$words" -- "$word"))
+	COMPREPLY=($(compgen -P "$start" -W "$words" -- "$word"))
 }
 complete -o default -F _heddle heddle
 `

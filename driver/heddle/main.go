@@ -10,9 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"syscall"
+	"time"
 
 	"github.com/heddle/heddle/driver/report"
+	"github.com/heddle/heddle/driver/terminal"
 	"github.com/heddle/heddle/driver/toolexec"
 )
 
@@ -27,8 +28,10 @@ func run(args []string) int {
 	ctx := context.Background()
 	if !toolexec.Invoked(args) {
 		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		ctx, stop = signal.NotifyContext(ctx, terminal.StopSignals()...)
 		defer stop()
+		// A further signal then ends heddle at once. One Ctrl-C can come twice, as when go tool passes it on.
+		context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	}
 	err := dispatch(ctx, args)
 	code, reported := errors.AsType[exitCode](err)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -48,9 +49,16 @@ func unlessInterrupted[T any](ctx context.Context, what string, work func() (T, 
 	}
 }
 
-// catch, when deferred, turns a panic into an error.
+// catch, when deferred, turns a panic into an error, and keeps its stack in a file.
 func catch(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v\nThis is a fault in heddle. Please report it with the command that you ran", cause)
+	cause := recover()
+	if cause == nil {
+		return
 	}
+	evidence := "the command that you ran"
+	if f, failed := os.CreateTemp("", "heddle-fault-*.txt"); failed == nil {
+		_, _ = fmt.Fprintf(f, "%v\n\n%s", cause, debug.Stack())
+		_, evidence = f.Close(), evidence+", and the file "+f.Name()
+	}
+	*err = fmt.Errorf("internal error: %v\nThis is a fault in heddle. Please report it with %s", cause, evidence)
 }

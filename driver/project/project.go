@@ -126,8 +126,8 @@ type File struct {
 	Text []byte // in UTF-8, with LF
 }
 
-// Files returns the files of the heddle folders whose names end in suffix, in any letter case.
-func (p *Project) Files(suffix string) ([]File, error) {
+// Files returns the files of the heddle folders whose names, in lower case, match a pattern.
+func (p *Project) Files(pattern string) ([]File, error) {
 	folders, err := p.Folders()
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (p *Project) Files(suffix string) ([]File, error) {
 			return nil, err
 		}
 		for _, e := range entries {
-			if name := strings.ToLower(e.Name()); e.IsDir() || name[0] == '.' || !strings.HasSuffix(name, suffix) {
+			if match, _ := filepath.Match(pattern, strings.ToLower(e.Name())); !match || e.IsDir() || e.Name()[0] == '.' {
 				continue
 			}
 			name := filepath.Join(folder, e.Name())

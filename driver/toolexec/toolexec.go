@@ -51,7 +51,8 @@ func Invoked(args []string) bool {
 		return false
 	}
 	_, building := os.LookupEnv("TOOLEXEC_IMPORTPATH")
-	return building || filepath.IsAbs(args[i]) || slices.Contains(args, "-V=full") || slices.Contains(args, "-###") // asks gcc for its version
+	tool := filepath.IsAbs(args[i]) && (i == 0 || strings.Contains(args[i-1], "="))              // or else it is a flag's value, as in -C /src
+	return building || tool || slices.Contains(args, "-V=full") || slices.Contains(args, "-###") // asks gcc for its version
 }
 
 // A call is one run of a tool.

@@ -39,7 +39,7 @@ func MonitorPass(proj *project.Project) (monitors.Pass, error) {
 
 // OwnSpecs returns the spec files of the project.
 func OwnSpecs(proj *project.Project) ([]specs.Source, error) {
-	files, err := proj.Files(".spec")
+	files, err := proj.Files("*.spec")
 	var sources []specs.Source
 	for _, f := range files {
 		sources = append(sources, specs.Source{Name: f.Name, Text: f.Text})

@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/heddle/heddle/driver/gotool"
@@ -86,7 +85,7 @@ func (j *Job) program(ctx context.Context, dir string) ([]string, error) {
 // forwardSignals passes requests to stop on to p, until the result is called.
 func forwardSignals(p *os.Process, interrupted *atomic.Bool) (stop func()) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(signals, terminal.StopSignals()...)
 	go func() {
 		for s := range signals {
 			if s != os.Interrupt {

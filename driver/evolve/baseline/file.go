@@ -30,9 +30,6 @@ func Load(proj *project.Project) ([]Entry, error) {
 	files, err := proj.Files(FileName)
 	var all []Entry
 	for _, f := range files {
-		if !strings.EqualFold(path.Base(f.Name), FileName) {
-			continue
-		}
 		var stored file
 		if err := json.Unmarshal(f.Text, &stored); err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w; restore it, or remove it and run heddle baseline", f.Name, err)
