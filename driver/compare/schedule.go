@@ -107,7 +107,7 @@ func (s *session) job(b *batch, t *trial, recorded []tape.Row) search.Job {
 	case slices.Min(efforts) != full:
 		job.Inputs, job.Longest, job.Budget = max(job.Inputs/16, min(job.Inputs, 200)), 2, job.Budget/6
 		if slices.Max(efforts) == glance {
-			job.Longest = 0.6
+			job.Longest, job.Budget = 0.6, s.Budget/10
 		}
 	case b.tries(t.Through[0]): // a long search has failed once
 		job.Budget /= 3

@@ -93,22 +93,26 @@ func patience(steps uint64) time.Duration {
 	return 500*time.Millisecond + time.Duration(steps)*time.Microsecond/4
 }
 
-// roundPatience is less once it is known that inputs can be quick.
+// roundPatience is less once it is known that quick inputs reach all of the change.
 func (s *searcher) roundPatience() time.Duration {
-	if s.Agreed > 0 && s.now().useful/time.Duration(s.Agreed) < 10*time.Millisecond {
+	if s.Agreed > 0 && s.covered() && s.now().useful/time.Duration(s.Agreed) < 10*time.Millisecond {
 		return patience(s.steps) / 5
 	}
 	return patience(s.steps)
 }
 
+// slowInput is the cost above which an input is slow.
+const slowInput = 5 * time.Millisecond
+
+func (p pair) cost() time.Duration { return max(p[Old].Cost, p[New].Cost) }
+
 // charge notes what an input has cost, if it was slow or came to no end.
 func (s *searcher) charge(in tape.Input, p pair, finished bool) {
-	const slow = 5 * time.Millisecond
 	if !finished {
 		s.losses++
 	}
-	if cost := max(p[Old].Cost, p[New].Cost); in.Size < tape.Tiny && (cost > slow || !finished) {
-		s.wasted[in.Size] += cost
+	if in.Size < tape.Tiny && (p.cost() > slowInput || !finished) {
+		s.wasted[in.Size] += p.cost()
 	}
 }
 

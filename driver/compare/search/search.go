@@ -208,6 +208,8 @@ func (s *searcher) round() error {
 			lessons = append(lessons, lesson{inputs[i], p, news})
 		}
 		switch {
+		case len(names) > 0 && p.cost() > slowInput && s.explained > 0 && s.familiar(names):
+			// It would have to be run dozens of times, and quick inputs have shown these facts to vary.
 		case len(names) > 0:
 			suspects = append(suspects, suspect{inputs[i], p, s.rank(p, names, news)})
 		case obstacle == "" && strings.HasPrefix(p.outside(), tape.Stored):
@@ -254,8 +256,13 @@ func (s *searcher) cover(p pair) {
 	}
 }
 
+// familiar reports whether some facts have all been seen to vary within one version.
+func (s *searcher) familiar(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !s.noisy[name] })
+}
+
 func (s *searcher) rank(p pair, names []string, news bool) (rank int) {
-	if !slices.ContainsFunc(names, func(name string) bool { return !s.noisy[name] }) {
+	if s.familiar(names) {
 		rank += 4
 	}
 	if p.doubt() != "" || p.endless() {

@@ -25,6 +25,7 @@ type side struct {
 	singly   bool // it has died before
 	runs     int
 	past     time.Duration // all sleep, and the processor time of the processes that have ended
+	used     time.Duration // by this process, as of its last request
 }
 
 // errFakeClock is returned when the code has broken a rule of the fake clock, as by using a channel that an
@@ -39,17 +40,12 @@ func (e *StartError) Error() string { return "the package's initialisers failed:
 func (s *side) stop() {
 	if s.process != nil {
 		s.process.Close()
-		s.past, s.process = s.past+s.process.Cost(), nil
+		s.past, s.used, s.process = s.past+s.process.Cost(), 0, nil
 	}
 }
 
 // spent returns how long the version has worked or slept.
-func (s *side) spent() time.Duration {
-	if s.process == nil {
-		return s.past
-	}
-	return s.past + s.process.Used()
-}
+func (s *side) spent() time.Duration { return s.past + s.used }
 
 func (s *side) launch(ctx context.Context) (err error) {
 	if s.process, err = s.start(); err != nil {
@@ -107,7 +103,7 @@ func (s *side) run(ctx context.Context, request tape.Request, patience, allowanc
 		}
 		s.runs += len(request.Inputs)
 		killed := watchdog.stop()
-		s.past += watchdog.slept
+		s.past, s.used = s.past+watchdog.slept, s.process.Used()
 		if err != nil {
 			var outcome tape.Outcome
 			if outcome, err = s.autopsy(); !watchdog.overdue && (s.singly || len(outcomes) == len(all)-1) {
