@@ -93,12 +93,14 @@ func patience(steps uint64) time.Duration {
 	return 500*time.Millisecond + time.Duration(steps)*time.Microsecond/4
 }
 
-// roundPatience is less once it is known that quick inputs reach all of the change.
+// roundPatience is less, so that an input which is far slower than the others costs little. It is full where
+// quick inputs have failed to reach all of the change.
 func (s *searcher) roundPatience() time.Duration {
-	if s.Agreed > 0 && s.covered() && s.now().useful/time.Duration(s.Agreed) < 10*time.Millisecond {
-		return patience(s.steps) / 5
+	full := patience(s.steps)
+	if !s.covered() && (s.size() == tape.Tiny || s.Tried >= s.Inputs) {
+		return full
 	}
-	return patience(s.steps)
+	return min(max(20*s.now().useful/time.Duration(s.Tried+1), full/5), full)
 }
 
 // slowInput is the cost above which an input is slow.
