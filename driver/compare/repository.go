@@ -83,7 +83,7 @@ func (r *repository) compare(ctx context.Context, revisions [2]string, label str
 		if dir := r.moduleOf(&trees[changes.New], r.abs(name)); dir != "" && !strings.HasSuffix(name, "_test.go") {
 			modules[dir] = append(modules[dir], r.abs(name))
 		} else if dir == "" && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !ignored(name) && len(r.Args.Packages) == 0 {
-			r.add(label, Verdict{File: r.abs(name), Function: "(file)", Result: NonConclusive, Reason: "it is in no module", Trouble: true})
+			r.add(label, Verdict{File: r.abs(name), Function: "(file)", Result: NonConclusive, Reason: "the new version has no go.mod for it; compare revisions that have one", Trouble: true})
 		}
 	}
 	wanted, err := r.wanted(ctx, trees[changes.New])

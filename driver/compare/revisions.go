@@ -68,9 +68,6 @@ func (r *repository) resolve(ctx context.Context, words []string) (revisions [2]
 			continue
 		}
 		if revisions[i], err = r.Resolve(ctx, name); err != nil {
-			if strings.HasPrefix(name, ".") {
-				err = fmt.Errorf("%w; packages follow --, as in: heddle compare -- %s", err, name)
-			}
 			return revisions, err
 		}
 	}

@@ -92,7 +92,9 @@ func (b *batch) judge(t *trial) Verdict {
 		if v.Reason = b.gap(t); v.Reason == "" && t.Inputless {
 			v.Result, v.Reason = Preserving, "it takes no input; "+report.Plural(t.Agreed, "run")
 		} else if v.Reason == "" {
-			v.Result, v.Reason = Preserving, report.Plural(t.Agreed, "input")
+			if v.Result, v.Reason = Preserving, report.Plural(t.Agreed, "input"); t.Tried < t.wanted/2 {
+				v.Reason += ", since they are slow; a larger --budget tries more"
+			}
 		}
 	}
 	if !t.Direct && len(t.Through) > 0 {

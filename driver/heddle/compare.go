@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/build"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -26,7 +28,7 @@ func compareCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compare",
 		Usage:     "Tell whether a change preserves behaviour",
-		ArgsUsage: "[go flags] [OLD [NEW]] [-- packages]",
+		ArgsUsage: "[go flags] [OLD [NEW]] [--] [packages]",
 		Description: "Runs the old and the new version of each changed function on the same generated inputs. By default OLD is\n" +
 			"HEAD and NEW is the working tree; OLD... is the merge base of OLD and HEAD. A difference comes with a Go test.\n" +
 			"The exit code is 1 if a function is changing.\n\n" +
@@ -111,7 +113,14 @@ func compareOptions(c *cli.Command) (o compare.Options, revisions []string, err 
 		Unconfined: c.Bool("unconfined"), RecordTests: c.Bool("record-tests"), Witnesses: c.String("witnesses"), Progress: os.Stderr,
 		Entries: c.IsSet("write-commits"),
 	}
-	revisions, o.Args.Packages = o.Args.Packages, packages
+	for _, word := range o.Args.Packages {
+		if build.IsLocalImport(filepath.ToSlash(word)) || strings.HasSuffix(word, "/...") { // no revision looks like these
+			packages = append(packages, word)
+		} else {
+			revisions = append(revisions, word)
+		}
+	}
+	o.Args.Packages = packages
 	if o.Seed, err = seed(c); err == nil {
 		o.Budget, err = duration(c, "budget")
 	}

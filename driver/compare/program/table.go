@@ -120,7 +120,8 @@ func (t *table) addTarget(target *changes.Target) bool {
 		return false
 	}
 	t.roots = append(t.roots, target.Key)
-	var h tape.Needs
+	fn := target.Decls[changes.Old].Object.(*types.Func)
+	h := tape.Needs{Remembers: fn.Signature().Recv() != nil && byPointer(fn)}
 	for _, v := range t.set.Versions {
 		for i, d := range v.Reach([]changes.Key{target.Key}, false) {
 			if i < 8 || t.set.Changes[d.Key] != nil {

@@ -25,11 +25,12 @@ func (s *searcher) now() mark {
 // are slow and enough have agreed to give a verdict, after some time.
 func (s *searcher) since(m mark, usual time.Duration) float64 {
 	const fewest = 100
+	useful := s.now().useful
 	effort := float64(s.Tried-m.tried) / float64(s.Inputs)
-	if s.Agreed < fewest && s.Difference == nil {
+	if s.Difference == nil && (s.Agreed < fewest || s.Agreed < s.Inputs/8 && useful < s.Budget/8) {
 		return effort
 	}
-	return max(effort, float64(s.now().useful-m.useful)/float64(usual))
+	return max(effort, float64(useful-m.useful)/float64(usual))
 }
 
 // done reports whether more inputs are unlikely to alter the verdict, or would cost too much.

@@ -12,7 +12,7 @@ import (
 )
 
 // again repeats the call with some of its arguments, and looks at what becomes of the first one's results.
-// That shows what a cache or a pool carries from one call to the next.
+// That shows what a receiver, a cache or a pool carries from one call to the next.
 func (g *Generator) again(f *Func, args, results []Made) {
 	for i, x := range results {
 		if x.Value.Kind() > reflect.Array {

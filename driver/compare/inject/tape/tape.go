@@ -108,7 +108,7 @@ type Needs struct {
 	Scans           bool     // it uses a bufio.Scanner
 	Fetches         bool     // it sends HTTP requests
 	Encloses        bool     // its changed code has a function literal, or puts a function in a field
-	Remembers       bool     // it uses a variable, so one call may affect the next
+	Remembers       bool     // it uses a variable or can change its receiver, so one call may affect the next
 	Clock, Reflects bool
 }
 
