@@ -25,6 +25,7 @@ type point struct {
 	depth    int
 	enters   bool // it starts a frame
 	yields   bool
+	starts   bool // a goroutine
 	identity bool // its receiver has one
 }
 
@@ -94,7 +95,7 @@ func (p *process) parsePoint(parts []string) *point {
 	case format.RoleSelfCall:
 		s.Kind = SelfCall
 	case format.RoleCall:
-		s.Kind = Call
+		s.Kind, pt.starts = Call, s.Callee == "go"
 	case format.RoleBranch:
 		s.Kind = Branch
 	case format.RoleLoop:

@@ -83,5 +83,6 @@ type Event struct {
 	Goroutine  uint32      // 0 in a log
 	Attributes *Attributes // at Begin, except of an Action
 	Line       int         // in a log, that of the record
+	Background bool        // in a trace, the goroutine is one that the object has started on itself
 	Nanos      int64       // in a trace, when the goroutine last entered or left a function
 }

@@ -41,7 +41,9 @@ type object struct {
 	frames int  // that are open on it
 	dead   bool // another has its address
 
-	left   *Attributes // by the latest method that returned
+	started []string // the functions that its methods have named in go statements
+
+	left   *Attributes // by the latest method that returned, other than in the background
 	leftBy *point
 }
 
@@ -51,6 +53,7 @@ type goroutine struct {
 	frames   []frame
 	blocks   []*point  // the open sites of all frames
 	locals   []*object // on its stack
+	worksFor *object   // the one that has started it on itself
 	panicked *object   // the last that was told of the panic in progress
 }
 
@@ -102,14 +105,16 @@ func (p *process) take(tag format.Tag, r record) bool {
 		if f := p.frameOf(g, at, tag.Panics()); f != nil {
 			p.closeBlocks(g, f, at.depth, End)
 			if p.emit(g, f, Begin, at.site, p.attributes(at.layout, r[4:])); at.site.Kind != Action {
-				g.blocks = append(g.blocks, at)
+				if g.blocks = append(g.blocks, at); at.starts {
+					learn(&f.object.started, at.site.Name)
+				}
 			} else if at.site.Name == panicAction {
 				g.panicked = f.object
 			}
 		}
 	case op == format.Exit && at.enters:
 		if f := p.frameOf(g, at, tag.Panics()); f != nil {
-			if at.identity {
+			if at.identity && g.worksFor != f.object {
 				f.object.left, f.object.leftBy = p.attributes(at.layout, r[4:]), at
 			}
 			p.pop(g, End)
@@ -142,7 +147,7 @@ func (p *process) switchTo(id uint32) {
 func (p *process) emit(g *goroutine, f *frame, phase Phase, site *Site, attributes *Attributes) {
 	e := &p.event
 	e.Phase, e.Site, e.Object, e.Goroutine, e.Attributes, e.Line, e.Nanos = phase, site, f.object.number, g.id, attributes, 0, g.nanos
-	if site.Kind == Action {
+	if e.Background = g.worksFor == f.object; site.Kind == Action {
 		e.Attributes = nil
 	}
 	p.Handle(e)
@@ -158,7 +163,15 @@ func (p *process) enter(g *goroutine, at *point, panics int, r record) {
 		}
 	}
 	o := p.receiver(g, at, r)
-	o.frames++
+	if o.frames++; len(g.frames) == 0 {
+		name := at.site.Name
+		if at.site.Kind == Branch {
+			name = format.RoleLiteral // as a go statement names one
+		}
+		if g.worksFor = nil; at.identity && slices.Contains(o.started, name) {
+			g.worksFor = o
+		}
+	}
 	g.frames = append(g.frames, frame{at, o, len(g.blocks), panics})
 	p.emit(g, &g.frames[len(g.frames)-1], Begin, at.site, p.attributes(at.layout, r[min(16, len(r)):]))
 }
@@ -202,8 +215,9 @@ func (p *process) end(o *object) {
 			s := at.site
 			at.last = p.site(Site{Class: s.Class, Kind: Branch, Name: EndOfLife, Value: s.Name, ID: s.ID, File: s.File, Line: s.Line})
 		}
-		p.emit(p.current, &frame{object: o}, Begin, at.last, o.left)
-		p.emit(p.current, &frame{object: o}, End, at.last, nil)
+		g := &goroutine{id: p.current.id, nanos: p.current.nanos}
+		p.emit(g, &frame{object: o}, Begin, at.last, o.left)
+		p.emit(g, &frame{object: o}, End, at.last, nil)
 	}
 	p.retire(o.number)
 }
@@ -296,7 +310,9 @@ func (p *process) finish() {
 	p.goroutines[p.current.id] = p.current
 	for _, id := range slices.Sorted(maps.Keys(p.goroutines)) {
 		for g := p.goroutines[id]; len(g.frames) > 0; {
-			g.frames[len(g.frames)-1].object.left = nil
+			if o := g.frames[len(g.frames)-1].object; o != g.worksFor {
+				o.left = nil
+			}
 			p.pop(g, Abandon)
 		}
 	}

@@ -73,6 +73,11 @@ func (x *Extractor) Handle(e *trace.Event) {
 	switch {
 	case e.Site.Kind == trace.Action:
 		x.offer(o, e, &s.entry, true)
+	case e.Phase == trace.Begin && e.Background && x.API && len(x.Filter) == 0:
+		// The scheduler says where this falls among the object's calls, so it makes no state.
+		if o.stack = append(o.stack, level{calls: &o.model.noCalls}); s.frame {
+			x.offer(o, e, &s.entry, false)
+		}
 	case e.Phase == trace.Begin:
 		here := level{calls: &o.model.noCalls, outer: depth == 0}
 		if depth > 0 {
