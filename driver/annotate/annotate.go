@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -117,9 +118,11 @@ func annotatePackage(pkg *rewrite.Package, passes []rewrite.Pass, m *marker, dir
 	return copies, nil
 }
 
-// Diff prints how the copies differ from the formatted originals.
+// Diff prints how the copies differ from the formatted originals. The files that heddle adds come first, so that the
+// user's own stay on the screen.
 func Diff(w io.Writer, copies []Copy) error {
-	for _, c := range copies {
+	addedFirst := func(a, b Copy) int { return min(len(a.Original), 1) - min(len(b.Original), 1) }
+	for _, c := range slices.SortedStableFunc(slices.Values(copies), addedFirst) {
 		original, name := c.Original, os.DevNull
 		if original != nil {
 			var err error

@@ -105,7 +105,7 @@ func compared(baseline string, found *impact.Impact, specs int) string {
 // omissions says what was left out, and what could not be.
 func (p *plan) omissions() (lines []string) {
 	if n := len(p.known.unproven); n > 0 {
-		why := cmp.Or(p.known.why, "no earlier run has seen a pass with this toolchain, these flags and these variables")
+		why := cmp.Or(p.known.why, "no earlier run has passed there with today's toolchain and flags")
 		lines = append(lines, report.Plural(n, "package")+" ran in full, because "+why)
 	}
 	var parts []string

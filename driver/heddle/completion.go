@@ -11,7 +11,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/heddle/heddle/runtime/options"
-	"github.com/heddle/heddle/runtime/text"
 )
 
 func completionCommand() *cli.Command {
@@ -22,7 +21,7 @@ func completionCommand() *cli.Command {
 		Description: "Example: source <(heddle completion bash)",
 		Action: func(_ context.Context, c *cli.Command) (err error) {
 			var script string
-			switch shell := c.Args().First(); shell {
+			switch c.Args().First() {
 			case "bash":
 				script = bashCompletion(c.Root().Commands)
 			case "zsh":
@@ -31,7 +30,7 @@ func completionCommand() *cli.Command {
 				script, err = c.Root().ToFishCompletion()
 				script += fishSpecs(c.Root().Commands)
 			default:
-				err = errors.New(text.Unknown("shell", shell, []string{"bash", "zsh", "fish"}))
+				err = errors.New("name one of the shells bash, zsh and fish")
 			}
 			fmt.Print(script)
 			return err

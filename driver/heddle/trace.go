@@ -172,5 +172,9 @@ func exportTo(ctx context.Context, name string, files []string, export func(io.W
 	if name == "" {
 		return fill(terminal.Writer(os.Stdout))
 	}
-	return whole.Write(name, fill)
+	if err := whole.Write(name, fill); err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, "heddle: wrote", name)
+	return nil
 }

@@ -142,4 +142,8 @@ func TestSummaryNamesFailedTests(t *testing.T) {
 	if got := r.SummaryLine(); !strings.HasPrefix(got, "heddle: 0 errors, 0 warnings, but 1 package failed; 1 package checked") {
 		t.Error(got)
 	}
+	r.Command, r.Summary.Failed = "test", 0
+	if got := r.SummaryLine(); !strings.Contains(got, "but no test ran") {
+		t.Error(got)
+	}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/heddle/heddle/runtime/record"
 )
@@ -39,6 +40,9 @@ func (r *Report) SummaryLine() string {
 	}
 	if r.Summary.Failed > 0 && count[record.Error] == 0 && r.Summary.Unit == "package" { // or the line would read as a pass
 		aside += ", but " + Plural(r.Summary.Failed, "package") + " failed"
+	} else if s := r.Summary; r.Command == "test" && s.Checked > 0 && s.Failed+s.Unchecked == 0 &&
+		!slices.ContainsFunc(r.Outcomes, func(o Outcome) bool { return o.Test != "" }) {
+		aside += ", but no test ran"
 	}
 	return fmt.Sprintf("heddle: %s, %s%s; %s\n", Plural(count[record.Error], "error"), Plural(count[record.Warning], "warning"), aside, r.Summary.text())
 }

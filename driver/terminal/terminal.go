@@ -1,4 +1,4 @@
-// Package terminal shows progress and colour, on a terminal and nowhere else.
+// Package terminal shows progress and, on a terminal, colour.
 package terminal
 
 import (
@@ -24,7 +24,7 @@ var status struct {
 	sync.Mutex
 	shown   bool
 	midLine bool      // other output has stopped in the middle of a line
-	told    time.Time // when Status was last called
+	told    time.Time // when Status was last called, or Await printed a line
 }
 
 // Status replaces the line that shows progress. An empty one removes it.
@@ -45,9 +45,9 @@ func show(line string) {
 }
 
 // Await shows what is going on and for how long, whenever nobody has called Status for a while, until stop
-// is called.
+// is called. Where standard error is no terminal, it prints a line now and then.
 func Await(what string) (stop func()) {
-	const patience = 2 * time.Second
+	const patience, logPatience = 2 * time.Second, 45 * time.Second
 	start, done := time.Now(), make(chan struct{})
 	var ticking sync.WaitGroup
 	ticking.Go(func() {
@@ -59,8 +59,12 @@ func Await(what string) (stop func()) {
 			case <-ticks:
 			}
 			status.Lock()
-			if min(time.Since(start), time.Since(status.told)) >= patience {
-				show(fmt.Sprintf("heddle: %ds, %s", int(time.Since(start).Seconds()), what))
+			quiet, line := min(time.Since(start), time.Since(status.told)), fmt.Sprintf("heddle: %ds, %s", int(time.Since(start).Seconds()), what)
+			if quiet >= logPatience && !Is(os.Stderr) {
+				fmt.Fprintln(os.Stderr, line)
+				status.told = time.Now()
+			} else if quiet >= patience {
+				show(line)
 			}
 			status.Unlock()
 		}

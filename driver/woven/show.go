@@ -11,6 +11,7 @@ import (
 	"github.com/heddle/heddle/driver/gotool"
 	"github.com/heddle/heddle/driver/report"
 	"github.com/heddle/heddle/driver/terminal"
+	"github.com/heddle/heddle/runtime/record"
 )
 
 // text returns a finding in full the first time, and then only its first line.
@@ -27,12 +28,22 @@ func uncounted(f report.Finding) string {
 	return f.Headline()
 }
 
-// ShowRest prints the findings that were not part of any output that was shown.
+// ShowRest prints the findings that were not part of any output that was shown, those in test files last. After
+// a few warnings of one spec, each has only its first line.
 func (r *TestRun) ShowRest(w io.Writer) {
+	const toldInFull = 3
 	r.Report.Sort()
 	w = terminal.Writer(w)
-	for _, f := range r.Report.Distinct() {
-		if !r.shown[uncounted(f)] && (r.ShowOld || !f.Old()) {
+	findings, warnings := r.Report.Distinct(), map[string]int{}
+	for _, inTests := range []bool{false, true} {
+		for _, f := range findings {
+			if strings.HasSuffix(f.File, "_test.go") != inTests || r.shown[uncounted(f)] || f.Old() && !r.ShowOld {
+				continue
+			}
+			if f.Severity == record.Warning && f.Spec != "" {
+				warnings[f.Spec]++
+				r.shown[uncounted(f)] = warnings[f.Spec] > toldInFull
+			}
 			_, _ = io.WriteString(w, r.text(f))
 		}
 	}
