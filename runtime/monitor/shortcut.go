@@ -96,7 +96,10 @@ func (e *Event) Move(g *Goroutine, o Object, stack host.Stack, s *Sighting) Outc
 	} else if next == s.state || next&Violates != 0 {
 		return Undecided
 	}
-	if s.spot = e.locate(stack); !s.spot.inReach {
+	if s.spot == nil {
+		s.spot = e.locate(stack)
+	}
+	if !s.spot.inReach {
 		return Missed
 	}
 	m, outcome := s.monitor.Load(), Undecided

@@ -54,6 +54,9 @@ func (e *Event) locate(stack host.Stack) *spot {
 	if !stack.HasFramePointers() {
 		return e.start.followCallers()
 	}
+	if known := e.Recall(stack); known.spot != nil {
+		return known.spot
+	}
 	at, stack := e.start.walk(stack)
 	for !at.settled && !stack.Ended() {
 		way, rest := stack.Hash(at.address(), stride)
@@ -86,14 +89,20 @@ func (s *spot) walk(stack host.Stack) (*spot, host.Stack) {
 // nowhere is where every search ends that finds its event out of reach.
 var nowhere = spot{settled: true}
 
-// Unreached reports whether the caller is known to be one that does not raise the event. Most callers of a lock or a
-// pool are, and this is the quickest way to be done with them.
+// Recall returns the event's place, if one leap leads there. Otherwise it returns the zero Place.
 //
 //go:nosplit
-func (e *Event) Unreached(stack host.Stack) bool {
+func (e *Event) Recall(stack host.Stack) Place {
 	way := stack.HashThree(e.start.address())
-	return leapFor(way).check.Load() == way^nowhere.address()
+	if to := leapFor(way).to.Load(); leapFor(way).check.Load()^to.address() == way && (to == &nowhere || to.settled) {
+		return Place{to}
+	}
+	return Place{}
 }
+
+// Unreached reports whether the caller is known to be one that does not raise the event, as most callers of a lock or a
+// pool are.
+func (p Place) Unreached() bool { return p.spot == &nowhere }
 
 func leapFor(way uint64) *leap { return &walks.leaps[way>>53] }
 

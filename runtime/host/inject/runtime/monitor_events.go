@@ -88,9 +88,12 @@ func heddlePointer(gp *g, t *abi.Type, p unsafe.Pointer) heddlemonitor.Pointer {
 	return heddlemonitor.Pointer{Address: uintptr(p), Type: uintptr(unsafe.Pointer(t)), StackTop: gp.stack.hi}
 }
 
-// heddleUnreached reports whether the frames from fp are known not to raise the event.
-func heddleUnreached(event *heddlemonitor.Event, fp unsafe.Pointer) bool {
-	return (heddlehost.Stack{}).HasFramePointers() && event.Reach != heddlemonitor.Anywhere && event.Unreached(heddlehost.NewStack(fp, 0))
+// heddleRecall returns the place of an event that only some callers raise, if that is quick.
+func heddleRecall(event *heddlemonitor.Event, fp unsafe.Pointer) (place heddlemonitor.Place) {
+	if (heddlehost.Stack{}).HasFramePointers() && event.Reach != heddlemonitor.Anywhere {
+		place = event.Recall(heddlehost.NewStack(fp, 0))
+	}
+	return place
 }
 
 // heddleLook goes on with an event that may concern a monitor.
@@ -103,11 +106,12 @@ func heddleLook(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool 
 	if (heddlehost.Stack{}).HasFramePointers() {
 		fp = *(*unsafe.Pointer)(fp) // that of heddleRaise1, or there would be one more frame to go through
 	}
-	if heddleUnreached(event, fp) {
+	place := heddleRecall(event, fp)
+	if place.Unreached() {
 		return false
 	}
 	var o heddlemonitor.Object
-	var seen heddlemonitor.Sighting
+	seen := heddlemonitor.Sighting{Place: place}
 	if heddleIsPointer(t) {
 		o, seen.Pointer = heddleAt(gp, t, p, heddlePointee(t)), heddlePointer(gp, t, p)
 	} else {
@@ -134,8 +138,7 @@ func heddleLook(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool 
 
 func heddleRaiseOne(gp *g, event *heddlemonitor.Event, o heddlemonitor.Object, place heddlemonitor.Place, fp unsafe.Pointer) bool {
 	var call heddlemonitor.Call
-	call.Place = place
-	heddlePrepare(gp, &call, event, fp)
+	heddlePrepare(gp, &call, event, place, fp)
 	call.Bind(event.Only(), o)
 	return noEscapePtr(&call).Raise()
 }
@@ -162,12 +165,13 @@ func heddleLetGo(event *heddlemonitor.Event, t *abi.Type, p unsafe.Pointer) bool
 func heddleRaise(event *heddlemonitor.Event, a, b, c any, args *[heddlemonitor.MaxArgs]int64) bool {
 	var reached bool
 	gp, fp := getg(), heddleFrame(unsafe.Pointer(getfp()), &event)
-	if heddleUnreached(event, fp) {
+	place := heddleRecall(event, fp)
+	if place.Unreached() {
 		return false
 	}
 	systemstack(func() {
 		var call heddlemonitor.Call
-		heddlePrepare(gp, &call, event, fp)
+		heddlePrepare(gp, &call, event, place, fp)
 		heddleBind(gp, &call, a, b, c)
 		call.Args[0], call.Args[1], call.Args[2], call.Args[3] = args[0], args[1], args[2], args[3]
 		reached = noEscapePtr(&call).Raise()
@@ -187,7 +191,8 @@ func heddleFrame(fp unsafe.Pointer, local **heddlemonitor.Event) unsafe.Pointer 
 	return fp
 }
 
-func heddlePrepare(gp *g, call *heddlemonitor.Call, event *heddlemonitor.Event, fp unsafe.Pointer) {
+func heddlePrepare(gp *g, call *heddlemonitor.Call, event *heddlemonitor.Event, place heddlemonitor.Place, fp unsafe.Pointer) {
+	call.Place = place
 	call.Event, call.G, call.Stack, call.Panicking = event, gp.heddle(), heddleStack(gp, fp), gp._panic != nil
 	if p := gp.m.p.ptr(); p != nil {
 		call.Processor = int(p.id)
@@ -213,12 +218,13 @@ func heddleBind(gp *g, call *heddlemonitor.Call, a, b, c any) {
 func heddleEnter(event *heddlemonitor.Event, a, b, c any) bool {
 	var matters bool
 	gp, fp := getg(), heddleFrame(unsafe.Pointer(getfp()), &event)
-	if heddleUnreached(event, fp) {
+	place := heddleRecall(event, fp)
+	if place.Unreached() {
 		return false
 	}
 	systemstack(func() {
 		var call heddlemonitor.Call
-		heddlePrepare(gp, &call, event, fp)
+		heddlePrepare(gp, &call, event, place, fp)
 		heddleBind(gp, &call, a, b, c)
 		matters = noEscapePtr(&call).Matters()
 	})
@@ -243,7 +249,7 @@ func heddleLeave(event *heddlemonitor.Event) {
 	gp.heddle().Guard(nil)
 	if recover() != nil {
 		var call heddlemonitor.Call
-		heddlePrepare(gp, &call, event, heddleFrame(unsafe.Pointer(getfp()), &event))
+		heddlePrepare(gp, &call, event, heddlemonitor.Place{}, heddleFrame(unsafe.Pointer(getfp()), &event))
 		noEscapePtr(&call).Crashed()
 	}
 	heddleAnnounce(gp)
