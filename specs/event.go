@@ -21,7 +21,7 @@ func (spec *Spec) parseEvents(lines []syntax.Stream) {
 	for i := range lines {
 		spec.Events = append(spec.Events, spec.parseHead(&lines[i]))
 	}
-	creates := slices.ContainsFunc(spec.Events, func(e *Event) bool { return e.Kind == Create })
+	creates := spec.has(Create)
 	for i, e := range spec.Events {
 		if e.Kind == Plain && !creates {
 			e.Kind = Create
@@ -37,6 +37,10 @@ func (spec *Spec) parseEvents(lines []syntax.Stream) {
 	for i, e := range spec.Events {
 		e.Number = i
 	}
+}
+
+func (spec *Spec) has(kind Kind) bool {
+	return slices.ContainsFunc(spec.Events, func(e *Event) bool { return e.Kind == kind })
 }
 
 // order puts end events last, where the runtime expects them.
@@ -208,12 +212,16 @@ func (e *Event) commonNames() []string {
 func (e *Event) check() {
 	stateless := e.Spec.formula.Empty()
 	switch {
-	case stateless && (e.Kind != Create || len(e.Spec.Vars) > 0):
-		e.Pos.Fail("a spec without a formula reports every event, and has no create, end or var; add an fsm, ere, ltl, ptltl or cfg")
+	case stateless && (e.Kind != Create && e.Symbol >= 0 || e.Holding != 0 || len(e.Spec.Vars) > 0):
+		e.Pos.Fail("a spec without a formula reports every event, and has no create, end, holding or var; add an fsm, ere, ltl, ptltl or cfg")
 	case !stateless && len(e.Spec.Params) > 0 && e.Binds == 0:
 		e.Pos.Fail("event %s names none of the spec's parameters", e.Name)
 	case e.Symbol < 0 && (bits.OnesCount8(uint8(e.Binds)) != 1 || e.Goroutine != 0 || e.If != "" || len(e.Do) > 0):
 		e.Pos.Fail("a hold, a release or a mark names one parameter of the call, and has no part in any monitor")
+	case e.Holding != 0 && !e.Spec.has(Hold):
+		e.Pos.Fail("event %s can never fire: the spec has no hold event", e.Name)
+	case !e.Spec.has(Mark) && !e.Defines("marked") && slices.ContainsFunc(e.Code(), func(c Code) bool { return c.Mentions(func(n string) bool { return n == "marked" }) }):
+		e.Pos.Fail("marked is never true, since the spec has no mark event")
 	case e.Holding != 0 && bits.OnesCount8(uint8(e.Binds)) != 2:
 		e.Pos.Fail("an event with holding names one other parameter")
 	}

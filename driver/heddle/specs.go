@@ -37,7 +37,7 @@ func specsCommand() *cli.Command {
 					}
 				}
 				selection := options.Select(options.List{}.With(options.Specs, cmp.Or(strings.Join(patterns, ","), "*")))
-				all = slices.DeleteFunc(all, func(s *specs.Spec) bool { return !selection.Includes(s.Name, !s.Off) })
+				all = slices.DeleteFunc(all, func(s *specs.Spec) bool { return !selection.Includes(s.Name, true) })
 				return specdoc.List(os.Stdout, all)
 			}),
 		}, {

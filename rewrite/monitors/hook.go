@@ -205,6 +205,9 @@ func (h *hookWriter) eventBlock(m match, result string) (block string, guarded b
 		closers, result = closers+"}\n", h.pkg.Fresh("Reached")
 	}
 	write(e.Steps[harmless:])
+	if e.Kind == specs.Hold || e.Kind == specs.Mark { // only an object in memory is sure to be the same one later
+		block += fmt.Sprintf("if %s != nil { %[1]s = %s }\n", h.pkg.Fresh("Escaped"), e.Spec.Params[bits.TrailingZeros8(uint8(e.Binds))].Name)
+	}
 	return block + wraps + assign(result, h.raise(m, event)) + closers, guarded
 }
 

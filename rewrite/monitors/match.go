@@ -176,7 +176,7 @@ func signature(fn *ast.FuncType, imports map[string]string, home string) string 
 func (w *weaver) fits(s *site, m match) error {
 	c, params, results := m.call, s.decl.Type.Params.NumFields(), s.decl.Type.Results.NumFields()
 	if len(c.Args) > params || len(c.Args) < params && !c.More {
-		return errorAt(c.Pos, "%s takes %d arguments, and the event names %d; end the list with ... to leave some out", c.Target(), params, len(c.Args))
+		return errorAt(c.Pos, "the arguments of %s number %d, and the event names %d; end the list with ... to leave some out", c.Target(), params, len(c.Args))
 	}
 	if len(m.event.Results) > results {
 		return errorAt(c.Pos, "%s has %d results, and the event names %d", c.Target(), results, len(m.event.Results))

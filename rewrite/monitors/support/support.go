@@ -109,6 +109,9 @@ func _heddleInt(b bool) int64 {
 
 var _heddleNoError interface{}
 
+// _heddleEscaped stays nil. What the compiler sees assigned to it is allocated on the heap.
+var _heddleEscaped interface{}
+
 //go:linkname _heddleReceiver runtime.heddleReceiver
 //go:noescape
 func _heddleReceiver(x interface{}, method string) interface{}
