@@ -120,7 +120,7 @@ func untilFailure(ctx context.Context, job *woven.Job, settings plan.Settings, r
 // explored is the record of one test.
 type explored struct {
 	report.Test
-	Skipped, Unchecked, Stale bool
+	Skipped, Unchecked, Stale, Trivial bool
 }
 
 // test runs go test, and prints what became of each test that has more than one schedule.
@@ -129,6 +129,7 @@ func test(ctx context.Context, job *woven.Job) (*report.Report, error) {
 	inline, summary := job.Args.Bool("v") || job.Args.Bool("json"), report.Summary{Unit: "test"}
 	searched := map[[2]string]bool{}
 	var stale error
+	trivial := 0
 	run.Records = map[string]func(gotool.Event, []byte) (string, error){
 		plan.ProgressRecord: func(e gotool.Event, data []byte) (string, error) {
 			terminal.Status(fmt.Sprintf("%s done; %s %s: %s schedules", report.Plural(summary.Checked, "test"), e.Package, e.Test, data[:len(data)-1]))
@@ -153,7 +154,9 @@ func test(ctx context.Context, job *woven.Job) (*report.Report, error) {
 			case t.Unchecked:
 				summary.Unchecked++
 				return t.Verdict + "\n", nil
-			case !failed && !inline && (t.Executions > 1 || !t.Exhaustive || strings.Contains(t.Verdict, ";")):
+			case t.Trivial && !inline:
+				trivial++
+			case !failed && !inline:
 				_, _ = fmt.Fprintf(stdout, "    %s %s: %s", t.Package, t.Test.Test, line)
 			}
 			summary.Checked++
@@ -172,6 +175,9 @@ func test(ctx context.Context, job *woven.Job) (*report.Report, error) {
 		}
 	}
 	run.ShowRest(job.Stdout)
+	if trivial > 0 {
+		_, _ = fmt.Fprintf(job.Stderr, "heddle: %s had no choice of schedule, and ran once\n", report.Plural(trivial, "test"))
+	}
 	summary.Failed, summary.Unchecked = run.Report.Summary.Failed, summary.Unchecked+run.Report.Summary.Unchecked
 	run.Report.Summary = summary
 	return run.Report, nil

@@ -12,6 +12,10 @@ import (
 func Explore() Set {
 	return Set{Name: "explore", Hooks: append(append(exploreRuntime(), exploreSync()...), []Hook{
 		{"os", "File.write", Entry, "if f.exploreOutput() { defer exploreOutputDone() }"},
+		{"os", "OpenFile", Entry, "if flag&(O_WRONLY|O_RDWR|O_CREATE) != 0 { exploreChanges(name) }"},
+		{"os", "Mkdir", Entry, "exploreChanges(name)"},
+		{"os", "Remove", Entry, "exploreChanges(name)"},
+		{"os", "Rename", Entry, "exploreChanges(oldpath); exploreChanges(newpath)"},
 		{"os", "Exit", Entry, "exploreExit(code)"},
 		{"os", "startProcess", Entry, "attr = exploreStartProcess(name, attr)"},
 		{"net", "netFD.Close", Entry, "fd.exploreClose()"},

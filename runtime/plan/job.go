@@ -67,6 +67,7 @@ type Result struct {
 	Expired     bool
 	Hurried     bool // in the last execution a pause of the test ended early
 	Repeated    bool // the last execution took the schedule of one that had passed
+	Trespassed  bool // the process has changed a file outside its own temporary folder
 	Disturbed   bool // goroutines or timers that earlier executions left have been stopped
 	Walk
 	Sites    []Site // the new ones
@@ -132,6 +133,7 @@ func (r *Result) code(c *codec) {
 	c.flag("expired", &r.Expired)
 	c.flag("hurried", &r.Hurried)
 	c.flag("repeated", &r.Repeated)
+	c.flag("trespassed", &r.Trespassed)
 	c.flag("disturbed", &r.Disturbed)
 	r.Walk.code(c)
 	codeSites(c, &r.Sites)

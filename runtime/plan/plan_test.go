@@ -108,7 +108,7 @@ func TestSettings(t *testing.T) {
 		"strategy=pcd":                     `did you mean "pct"`,
 		"executions=-1":                    "at least 0",
 		"shard=4/3":                        "want I/N",
-		"budget=0":                         "want a duration",
+		"budget=0":                         "want a time with its unit",
 		"strategy=pos preemptions=2":       "does not go with",
 	} {
 		list, err := options.Parse(text)

@@ -157,7 +157,7 @@ func readCount(v string, to *int, least int) (want string) {
 
 // readDuration reads what time.ParseDuration does, which woven code cannot import.
 func readDuration(v string, to *int64, least int64) (want string) {
-	const wanted = "a duration such as 500ms, 30s or 1h30m"
+	const wanted = "a time with its unit, as in 500ms, 30s or 1h30m"
 	total := 0.0
 	for rest := v; rest != "" && v != "0"; {
 		n := 0

@@ -13,6 +13,7 @@ import (
 type circumstances struct {
 	needs       *plan.Target // with which the search must start again
 	together    bool         // the latest round had more than one process
+	trespassed  bool         // the test changes files that all its processes share
 	calledAgain bool         // TestMain calls m.Run again
 	slowest     int64        // of the executions that ended
 	past        plan.Samples // what the process of the latest result had run before its last execution
@@ -183,7 +184,7 @@ func (e *explorer) wasJostled(r *plan.Result) bool {
 	if !e.together || !r.Lost && r.Doubts&sched.Outside == 0 {
 		return false
 	}
-	if r.Failed() && !text.Contains(r.Output, "already in use") && !text.Contains(r.Output, "file exists") {
+	if r.Failed() && !e.trespassed && !text.Contains(r.Output, "already in use") && !text.Contains(r.Output, "file exists") {
 		e.stray = r
 	}
 	if e.Workers > 1 {

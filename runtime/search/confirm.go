@@ -4,6 +4,7 @@ import (
 	"github.com/heddle/heddle/runtime/plan"
 	"github.com/heddle/heddle/runtime/record"
 	"github.com/heddle/heddle/runtime/sched"
+	"github.com/heddle/heddle/runtime/text"
 )
 
 // This file turns a failure into a finding: it sees that it recurs in a new process, and has its story told.
@@ -109,7 +110,13 @@ const narrated = 1500
 func (e *explorer) narrate(s *plan.Schedule, steps int) *plan.Result {
 	j := e.following(s)
 	j.Narrate, j.NarrateFrom = true, max(steps-narrated, 0)
-	return e.runOne(j)
+	r := e.runOne(j)
+	for i := range r.Story {
+		if row := &r.Story[i]; text.HasPrefix(text.TrimSpace(e.Source(row.File, row.Line)), "}") && text.HasSuffix(row.What, "unlock") {
+			row.What = "deferred " + row.What
+		}
+	}
+	return r
 }
 
 func (e *explorer) publish(r *plan.Result, severity record.Severity, advice string) {

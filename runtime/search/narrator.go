@@ -11,12 +11,15 @@ import (
 
 // A narrator keeps the story of an execution, and who holds which lock.
 type narrator struct {
-	worker *Worker
-	lanes  []int // by the index of the task
-	named  int
-	rows   []plan.Row
-	holds  []hold
-	until  int // the step up to which the story goes on after a preemption
+	worker   *Worker
+	lanes    []int // by the index of the task
+	named    int
+	rows     []plan.Row
+	holds    []hold
+	subtest  *sched.Task // the latest that has taken a step, or one that has ended since the last new lane
+	panicked *sched.Task // the latest to run deferred calls for a panic
+	panicRow int         // at which it began to
+	until    int         // the step up to which the story goes on after a preemption
 }
 
 type hold struct {
@@ -36,10 +39,36 @@ func (n *narrator) lane(t *sched.Task) int {
 		n.lanes = append(n.lanes, 0)
 	}
 	if n.lanes[t.Index] == 0 && t != n.worker.Scheduler.Main {
+		n.skipSubtests()
 		n.named++
 		n.lanes[t.Index] = n.named
 	}
 	return n.lanes[t.Index]
+}
+
+// skipSubtests starts the story anew in a subtest, if all goroutines before it have ended and none was preempted.
+func (n *narrator) skipSubtests() {
+	s, inSubtest := n.worker.Scheduler, false
+	if n.subtest == nil || !n.subtest.Gone() || s.Preemptions > 0 || n.worker.Machine.Failing() {
+		return
+	}
+	n.subtest = nil
+	for _, t := range s.Goroutines() {
+		if t.Index < len(n.lanes) && n.lanes[t.Index] != 0 {
+			return
+		}
+		inSubtest = inSubtest || t.Test && t != s.Main
+	}
+	if inSubtest {
+		n.rows, n.named, n.panicked = nil, 0, nil
+	}
+}
+
+// endAtPanic leaves out what has happened since the panic of t began.
+func (n *narrator) endAtPanic(t *sched.Task) {
+	if t == n.panicked {
+		n.rows = n.rows[:n.panicRow]
+	}
 }
 
 // Saw implements [sched.Witness].
@@ -48,6 +77,14 @@ func (n *narrator) Saw(s *sched.Scheduler, m *sched.Move) {
 	n.track(s, m)
 	if n.worker.Machine.Failing() {
 		return
+	}
+	if t.Test && t != s.Main && (n.subtest == nil || !n.subtest.Gone()) {
+		n.subtest = t
+	}
+	if panicking := !t.Timer && n.worker.Machine.Panicking(t); panicking && t != n.panicked {
+		n.panicked, n.panicRow = t, len(n.rows)
+	} else if !panicking && t == n.panicked {
+		n.panicked = nil
 	}
 	if s.Preemptions < shownPreemptions && s.Preempting(m) {
 		n.interrupt(s.Current)
@@ -66,9 +103,10 @@ func (n *narrator) Saw(s *sched.Scheduler, m *sched.Move) {
 
 // interrupt marks the place at which t is preempted.
 func (n *narrator) interrupt(t *sched.Task) {
-	if k := len(n.rows) - 1; k < 0 || n.rows[k].Lane != n.lane(t) {
+	lane := n.lane(t)
+	if k := len(n.rows) - 1; k < 0 || n.rows[k].Lane != lane {
 		at := n.worker.where(t)
-		n.rows = append(n.rows, plan.Row{Lane: n.lane(t), File: at.File, Line: at.Line, What: "arrive"})
+		n.rows = append(n.rows, plan.Row{Lane: lane, File: at.File, Line: at.Line, What: "arrive"})
 	}
 	n.rows[len(n.rows)-1].Preempted = true
 }
@@ -82,6 +120,8 @@ func (n *narrator) tell(t *sched.Task, chosen int32) {
 		what = "wake"
 	case t.Op.Kind == sched.Add && t.Op.Delta < 0:
 		what = "done"
+	case t.Op.Kind == sched.LooseWrite && t.Op.Size != 1: // most are calls of the library; a map has size 1
+		what = "may write"
 	case t.Op.Kind != sched.Comm:
 	case chosen == sched.Default:
 		what = "default"

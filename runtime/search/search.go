@@ -38,6 +38,7 @@ type Outcome struct {
 	Division   string // if a shard has completed its part of a proof, a digest of what the shards divided
 	Verdict    string
 	Skipped    bool
+	Trivial    bool   // the test has only one schedule, and needed nothing of heddle
 	Stale      bool   // a schedule that was replayed no longer fits the code
 	Objected   bool   // the test passed, and TestMain then failed
 	Unchecked  bool   // heddle could not do its job; the verdict says why
@@ -104,7 +105,7 @@ func Explore(l Launcher, s plan.Settings, target plan.Target, saved []*plan.Sche
 // join adds the outcome of the test in the next call of m.Run.
 func (o *Outcome) join(next *Outcome) {
 	o.Executions, o.Elapsed, o.Findings = o.Executions+next.Executions, o.Elapsed+next.Elapsed, append(o.Findings, next.Findings...)
-	o.Exhaustive, o.Skipped = o.Exhaustive && next.Exhaustive, o.Skipped && next.Skipped
+	o.Exhaustive, o.Skipped, o.Trivial = o.Exhaustive && next.Exhaustive, o.Skipped && next.Skipped, o.Trivial && next.Trivial
 	o.Unchecked, o.Objected, o.Output = next.Unchecked, o.Objected || next.Objected, next.Output
 	if o.Division == "" || next.Division == "" {
 		o.Division = ""
@@ -137,7 +138,7 @@ func search(l Launcher, s plan.Settings, target plan.Target, saved []*plan.Sched
 			e.conclude()
 		}
 		if e.Elapsed += before.Elapsed; e.needs == nil {
-			e.Verdict += e.notes
+			e.Verdict, e.Trivial = e.Verdict+e.notes, e.choiceless && e.notes == "" && len(e.Findings) == 0
 			return e
 		}
 		before = e
@@ -241,8 +242,11 @@ func (e *explorer) round(jobs []*plan.Job) []*plan.Result {
 	took, worked := e.Now()-began, int64(0)
 	for _, r := range results {
 		if r != nil {
-			worked = max(worked, r.Elapsed)
+			worked, e.trespassed = max(worked, r.Elapsed), e.trespassed || r.Trespassed
 		}
+	}
+	if e.trespassed {
+		e.Workers = 1
 	}
 	if e.overhead = max(took-worked, 0); jobs[0].Count == 1 {
 		worked = took

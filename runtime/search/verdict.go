@@ -70,7 +70,10 @@ func (e *explorer) passed() string {
 		verdict = "stopped after " + all + ", an estimated " + percent(w.covered) + " of the space" + e.part()
 	}
 	if e.doubts != 0 && (w.tried || e.Strategy == plan.Mix) {
-		verdict += "; cannot be verified: " + e.doubtText()
+		if e.Strategy == plan.Mix { // no proof was asked for, so one reason is enough
+			e.doubts &= -e.doubts
+		}
+		verdict += "; not verified: " + e.doubtText()
 	}
 	if e.Outcome.Executions < fewSchedules && e.Budget != 0 && e.Elapsed >= e.Budget {
 		verdict += "; the test is too large for more in " + plan.Duration(e.Budget)
@@ -132,7 +135,7 @@ func (e *explorer) doubtText() (why string) {
 			why += ", and " + d.why
 		}
 	}
-	if at := e.walked.suspect; at != "" {
+	if at := e.walked.suspect; at != "" && e.doubts&(sched.Unseen|sched.LooseRace) != 0 {
 		why += " (" + at + ")"
 	}
 	_, why, _ = text.Cut(why, ", and ")

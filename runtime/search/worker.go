@@ -28,6 +28,10 @@ type Machine interface {
 	Memory() uint64
 	// Failing reports whether the test has been marked as failed in this execution.
 	Failing() bool
+	// Panicking reports whether a goroutine runs its deferred calls for a panic.
+	Panicking(t *sched.Task) bool
+	// Trespassed reports whether the process has changed a file outside its own temporary folder.
+	Trespassed() bool
 	// Deadline sets the real time at which the next execution expires, or none.
 	Deadline(mono int64)
 	// Stack stores the return addresses of a goroutine.
@@ -45,6 +49,7 @@ type Execution struct {
 	Failed, Skipped, Raced bool
 	Message                string // the last that was logged before the first failure
 	At                     host.Frame
+	Subtest                string // that failed first, if any did
 }
 
 // A Worker carries out one job. It stops at the first failure, after which its process is not to be trusted.
@@ -187,7 +192,9 @@ func (w *Worker) judge(e Execution) bool {
 	case e.Raced:
 		r.Failure = record.Finding{Kind: record.Race, Message: "data race"}
 	case e.Failed:
-		r.Failure = finding(record.Assertion, e.At, e.Message)
+		if r.Failure = finding(record.Assertion, e.At, e.Message); e.Subtest != "" {
+			r.Failure.Advice = "The failure is in " + e.Subtest + "."
+		}
 	case s.Verdict != sched.Finished:
 		r.Failure, r.Expired = w.describeStandstill(), s.Expired
 	default:
@@ -268,7 +275,7 @@ func (w *Worker) deliver() {
 	s, r := w.Scheduler, &w.result
 	_, now := w.Machine.Clocks()
 	r.Elapsed, r.Steps, r.Timers, r.Preemptions, r.Shape = now-w.began, s.Steps, s.Timers(), s.Preemptions, s.Shape
-	if r.Doubts, r.Hurried = r.Doubts|s.Doubts, s.Hurried; r.Failed() {
+	if r.Doubts, r.Hurried, r.Trespassed = r.Doubts|s.Doubts, s.Hurried, w.Machine.Trespassed(); r.Failed() {
 		r.Shows, r.Spec, r.Failure.Severity = r.Failure.Kind, r.Failure.Spec, record.Error
 	}
 	if r.Failed() || len(r.Sites) > 0 {
@@ -286,7 +293,12 @@ func (w *Worker) deliver() {
 }
 
 // Crashed delivers the result of a process that a panic or a fatal error is ending.
-func (w *Worker) Crashed() { w.abort(record.Panic, "panic") }
+func (w *Worker) Crashed() {
+	if w.narrator != nil {
+		w.narrator.endAtPanic(w.Scheduler.Current)
+	}
+	w.abort(record.Panic, "panic")
+}
 
 // Exited delivers the result of a process that calls os.Exit.
 func (w *Worker) Exited(code int) {

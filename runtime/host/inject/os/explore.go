@@ -3,6 +3,7 @@
 package os
 
 import (
+	"internal/filepathlite"
 	"internal/stringslite"
 	"runtime"
 
@@ -13,12 +14,16 @@ import (
 // HeddleJob is the job of a worker, or nil.
 var HeddleJob *heddleplan.Job
 
+// exploreFolder holds the job, and the temporary files of the worker.
+var exploreFolder string
+
 // The job is read before most other packages start, because they may take a seed or a time limit from the clock.
 func init() {
 	name := runtime.HeddleJob()
 	if name == "" || name == runtime.HeddlePlain {
 		return
 	}
+	exploreFolder = filepathlite.Dir(name)
 	data, err := ReadFile(name)
 	if err == nil {
 		HeddleJob, err = heddleplan.ParseJob(string(data))
@@ -45,6 +50,18 @@ func (f *File) exploreOutput() bool {
 }
 
 func exploreOutputDone() { runtime.HeddleMute(-1) }
+
+// HeddleTrespassed is set when a worker changes a file that other workers may use too.
+var HeddleTrespassed bool
+
+// exploreChanges comes before a file or a folder is written, made or removed.
+//
+//go:norace
+func exploreChanges(name string) {
+	if HeddleJob != nil && !stringslite.HasPrefix(name, exploreFolder) && !stringslite.HasPrefix(name, "/dev/") {
+		HeddleTrespassed = true
+	}
+}
 
 func exploreExit(code int) { runtime.HeddleExit(code) }
 

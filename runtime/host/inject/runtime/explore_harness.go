@@ -131,8 +131,11 @@ func HeddleMute(delta int) {
 	}
 }
 
-// HeddlePanicking reports whether the goroutine runs its deferred calls for a panic, and not for Goexit.
-func HeddlePanicking() bool { return getg()._panic != nil && !getg()._panic.goexit }
+// HeddlePanicking reports whether a goroutine runs its deferred calls for a panic, and not for Goexit.
+func HeddlePanicking(t *heddlesched.Task) bool {
+	p := (*g)(t.Host)._panic
+	return p != nil && !p.goexit
+}
 
 // HeddleTask returns the task of the goroutine, or nil.
 func HeddleTask() *heddlesched.Task { return getg().exploreTask }
@@ -182,10 +185,10 @@ func exploreCount() (n int) {
 
 // A HeddleSighting is what package testing has noted about an execution.
 type HeddleSighting struct {
-	Failed, Skipped bool
-	Parallel        bool // the top-level test has called Parallel
-	Message         string
-	At              heddlehost.Frame
+	Failed, Skipped  bool
+	Parallel         bool // the top-level test has called Parallel
+	Message, Subtest string
+	At               heddlehost.Frame
 }
 
 // HeddleSeen is the sighting of the current execution.

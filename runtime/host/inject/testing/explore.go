@@ -185,6 +185,7 @@ func exploreRecord(t *T, outcome heddlesearch.Outcome, verdict string) {
 	o.String("verdict", verdict)
 	o.String("division", outcome.Division)
 	o.Raw("skipped", strconv.FormatBool(outcome.Skipped))
+	o.Raw("trivial", strconv.FormatBool(outcome.Trivial))
 	o.Raw("stale", strconv.FormatBool(outcome.Stale))
 	o.Raw("unchecked", strconv.FormatBool(outcome.Unchecked))
 	io.WriteString(t.Output(), heddlerecord.Line(heddleplan.TestRecord, o.JSON()))

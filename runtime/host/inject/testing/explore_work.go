@@ -189,7 +189,7 @@ func (m *exploreMachine) Execute(strategy heddlesched.Strategy, seed uint64, lim
 	if t.skipped && t.chatty == nil {
 		m.output.held = append(m.output.held, t.output...)
 	}
-	return heddlesearch.Execution{Failed: seen.Failed, Skipped: t.skipped, Raced: race.Errors() > m.races, Message: seen.Message, At: seen.At}
+	return heddlesearch.Execution{Failed: seen.Failed, Skipped: t.skipped, Raced: race.Errors() > m.races, Message: seen.Message, At: seen.At, Subtest: seen.Subtest}
 }
 
 // exploreRun calls a test's function. It leaves the rest to tRunner, which costs as much as a small test,
@@ -197,7 +197,7 @@ func (m *exploreMachine) Execute(strategy heddlesched.Strategy, seed uint64, lim
 func exploreRun(t *T, fn func(*T)) {
 	returned := false
 	defer func() {
-		if !returned && runtime.HeddlePanicking() {
+		if !returned && runtime.HeddlePanicking(runtime.HeddleTask()) {
 			return
 		}
 		if returned && t.isPlain() {
@@ -249,6 +249,12 @@ func (m *exploreMachine) Memory() uint64 { return runtime.HeddleMemory() }
 
 //go:norace
 func (m *exploreMachine) Failing() bool { return exploreSeen.Failed }
+
+//go:norace
+func (m *exploreMachine) Trespassed() bool { return os.HeddleTrespassed }
+
+//go:norace
+func (m *exploreMachine) Panicking(t *heddlesched.Task) bool { return runtime.HeddlePanicking(t) }
 
 func (m *exploreMachine) Deadline(mono int64) { runtime.HeddleDeadline(mono) }
 
@@ -310,6 +316,9 @@ func (c *common) exploreFailed() {
 		return
 	}
 	exploreSeen.Failed, exploreSeen.Message = true, heddlesearch.Headline(exploreSeen.Message)
+	if c.level > 1 {
+		exploreSeen.Subtest = c.name
+	}
 	var pcs [maxStackLen]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	c.mu.RLock()
