@@ -136,7 +136,12 @@ func misspelt(word, name string, flags map[string]bool, forGo bool) error {
 	}
 	slices.Sort(known)
 	_, edits := text.Nearest("--"+name, known)
-	if forGo && (!strings.HasPrefix(word, "--") || edits > 2) {
+	switch ofTest := slices.ContainsFunc(testCommand().Flags, func(f cli.Flag) bool { return f.Names()[0] == name }); {
+	case forGo && !strings.HasPrefix(word, "--"):
+		return nil
+	case ofTest:
+		return fmt.Errorf("--%s is a flag of heddle test, and not of this command; see its --help", name)
+	case forGo && edits > 2:
 		return nil
 	}
 	return errors.New(text.Unknown("option", word, known))

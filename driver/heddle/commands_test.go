@@ -68,6 +68,15 @@ func TestFlagBeforeTheCommand(t *testing.T) {
 	}
 }
 
+func TestFlagOfAnotherCommand(t *testing.T) {
+	if _, err := arrange(commands(), []string{"baseline", "--vms"}); err == nil || !strings.Contains(err.Error(), "a flag of heddle test") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := arrange(commands(), []string{"baseline", "-vms", "--update"}); err != nil {
+		t.Errorf("a test's own flags: %v", err)
+	}
+}
+
 func TestPanicLeavesItsStackInAFile(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	err := func() (err error) {

@@ -28,7 +28,7 @@ func completionCommand() *cli.Command {
 				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion(c.Root().Commands)
 			case "fish":
 				script, err = c.Root().ToFishCompletion()
-				script += fishSpecs(c.Root().Commands)
+				script += fishValues(c.Root().Commands)
 			default:
 				err = errors.New("name one of the shells bash, zsh and fish")
 			}
@@ -40,8 +40,8 @@ func completionCommand() *cli.Command {
 
 const specNames = "heddle specs list 2>/dev/null | cut -d' ' -f1"
 
-// fishSpecs returns the lines that complete the names of specs.
-func fishSpecs(table []*cli.Command) string {
+// fishValues returns the lines that complete the names of specs and shells.
+func fishValues(table []*cli.Command) string {
 	var choosers []string
 	for _, c := range table {
 		if slices.ContainsFunc(c.Flags, func(f cli.Flag) bool { return f.Names()[0] == options.Specs }) {
@@ -52,6 +52,7 @@ func fishSpecs(table []*cli.Command) string {
 function __heddle_specs
     ` + specNames + `
 end
+complete -c heddle -n '__fish_seen_subcommand_from completion' -f -a 'bash zsh fish'
 complete -c heddle -n '__fish_seen_subcommand_from show' -f -a '(__heddle_specs)'
 complete -c heddle -n '__fish_seen_subcommand_from ` + strings.Join(choosers, " ") + `' -l specs -l skip-specs -x -a '(__fish_complete_list , __heddle_specs)'
 `
@@ -66,6 +67,7 @@ func bashCompletion(table []*cli.Command) string {
 	local start=${word%"${word##*[,=]}"}
 	word=${word#"$start"}
 	case ${before%= } in
+	"completion ") words="bash zsh fish" ;;
 	"specs show " | *" --specs " | *" --skip-specs ") words=$(` + specNames + `) ;;
 ` + bashCases("", &cli.Command{Commands: table}) + `	esac
 	COMPREPLY=($(compgen -P "$start" -W "$words" -- "$word"))

@@ -79,7 +79,7 @@ func runXPath(ctx context.Context, c *cli.Command) error {
 	r, err := xpath.Run(ctx, o, os.Stdout, os.Stderr)
 	if r == nil {
 		return err
-	} else if err != nil {
+	} else if err != nil && ctx.Err() == nil {
 		complain(err)
 	}
 	return conclude(r, files)

@@ -104,8 +104,14 @@ func (w writer) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-var severity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^( *(?:\S+: )?)(?:(error:)|(warning:))( .*\))`) })
+var severity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^( *(?:\S+: )?)(error:|warning:)( .*\))`) })
 
 func colour(text []byte) []byte {
-	return severity().ReplaceAll(text, []byte("$1\x1b[1;31m$2\x1b[33m$3\x1b[0m$4"))
+	return severity().ReplaceAllFunc(text, func(line []byte) []byte {
+		parts, code := severity().FindSubmatch(line), "33"
+		if string(parts[2]) == "error:" {
+			code = "1;31"
+		}
+		return fmt.Appendf(nil, "%s\x1b[%sm%s\x1b[0m%s", parts[1], code, parts[2], parts[3])
+	})
 }

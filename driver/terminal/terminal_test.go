@@ -26,7 +26,7 @@ func TestColour(t *testing.T) {
 	if n, err := io.WriteString(writer{&out, true}, text); n != len(text) || err != nil {
 		t.Fatal(n, err)
 	}
-	if want := "    a.go:3: \x1b[1;31merror:\x1b[33m\x1b[0m lost (x.Y)\n    a_test.go:9: got error: none\n"; out.String() != want {
+	if want := "    a.go:3: \x1b[1;31merror:\x1b[0m lost (x.Y)\n    a_test.go:9: got error: none\n"; out.String() != want {
 		t.Errorf("got %q", out.String())
 	}
 }
