@@ -169,8 +169,11 @@ func (s *session) run(ctx context.Context, b *batch) error {
 			<-slots
 			continue
 		}
-		s.progress.say(fmt.Sprintf("comparing %s, %d of %d; %d changing so far", t.Name, i+1, len(order), changing.Load()))
 		job := s.job(b, t, recorded[t.Key])
+		job.Progress = func(tried int, spent time.Duration) {
+			s.progress.say(fmt.Sprintf("comparing %s, %d of %d (%s, %.0fs of %s); %d changing so far",
+				t.Name, i+1, len(order), report.Plural(tried, "input"), spent.Seconds(), job.Budget.Round(time.Second), changing.Load()))
+		}
 		t.wanted = job.Inputs
 		running.Go(func() {
 			defer func() {
@@ -212,7 +215,9 @@ func (s *session) record(ctx context.Context, b *batch) (map[changes.Key][]tape.
 func (s *session) conclude(b *batch, folder func(*changes.Package) (string, error)) []Verdict {
 	var verdicts []Verdict
 	supported := map[*program.Unit]bool{}
-	for _, t := range b.trials {
+	changed := slices.DeleteFunc(slices.Clone(b.trials), func(t *trial) bool { return !t.Direct })
+	callers := slices.DeleteFunc(slices.Clone(b.trials), func(t *trial) bool { return t.Direct })
+	for _, t := range append(changed, callers...) {
 		v := b.judge(t)
 		if t.Difference != nil {
 			w := witness.Witness{Difference: t.Difference, Target: t.Target, Unit: t.unit}

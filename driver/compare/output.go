@@ -144,13 +144,13 @@ func (o *Outcome) Print(w io.Writer) {
 		}
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	var commit string
+	var commit, trouble string
 	for _, v := range finished {
 		if v.Result == Added {
 			continue
 		}
 		if v.Commit != commit {
-			commit = v.Commit
+			commit, trouble = v.Commit, ""
 			fmt.Fprintln(table, commit)
 		}
 		place := relative(here, v.File)
@@ -158,6 +158,11 @@ func (o *Outcome) Print(w io.Writer) {
 			place = fmt.Sprint(place, ":", v.Line)
 		} else if filepath.Ext(place) != ".go" && v.Package != "" {
 			place = v.Package
+		}
+		if v.Trouble && v.Reason == trouble { // a compiler's message is long, and holds for a whole package
+			v.Reason = "the same"
+		} else {
+			trouble = v.Reason
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", v.Result, place, v.Function, strings.NewReplacer("\n", "\n    ", "\t", " ").Replace(v.Reason))
 	}
@@ -168,7 +173,7 @@ func (o *Outcome) Print(w io.Writer) {
 	}
 	fmt.Fprintf(w, "%d changing, %d preserving, %d non_conclusive\n", count[Changing], count[Preserving], count[NonConclusive])
 	if n := len(o.Verdicts) - len(finished); n > 0 {
-		fmt.Fprintf(w, "Not run: %s, because %v.\n", report.Plural(n, "function"), errInterrupted)
+		fmt.Fprintf(w, "Not finished: %s, because %v.\n", report.Plural(n, "function"), errInterrupted)
 	}
 	if o.Skipped > 0 {
 		fmt.Fprintf(w, "Not run: %s of the changed code; --callers=-1 runs all.\n", report.Plural(o.Skipped, "other caller"))

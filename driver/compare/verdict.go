@@ -111,6 +111,11 @@ func (b *batch) judge(t *trial) Verdict {
 func (b *batch) gap(t *trial) string {
 	const fewest = 50
 	missed := b.missed(&t.Change, []*trial{t})
+	if missed != "" && !t.Direct && len(t.Through) > 0 && !slices.ContainsFunc(t.Through, func(c *changes.Change) bool {
+		return !b.tries(c) || b.judge(b.byKey[c.Key]).Result != Preserving
+	}) {
+		missed = "" // those lines are unchanged, and what they call has a verdict of its own
+	}
 	for _, c := range t.changes() {
 		reaching := b.reaching[c.Key]
 		if i := slices.IndexFunc(reaching, func(other *trial) bool { return other.blames(c) }); i >= 0 && b.tries(c) {

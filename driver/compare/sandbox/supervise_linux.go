@@ -60,7 +60,9 @@ func (s *supervisor) serve(listener int) {
 		}
 		answer := s.answer(&r)
 		answer.id = r.id
-		_, _, _ = unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
+		_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, uintptr(unsafe.Pointer(&answer)))
+		// If a signal has interrupted the launcher's call, the answer is not delivered and the call is made again.
+		s.launched = s.launched || r.call == unix.SYS_EXECVE && errno != unix.ENOENT
 	}
 }
 
@@ -122,7 +124,6 @@ func (s *supervisor) answer(r *request) response {
 		return s.refuse(unix.EPERM, "start a process")
 	case unix.SYS_EXECVE:
 		if !s.launched {
-			s.launched = true
 			return proceed()
 		}
 		return s.refuse(unix.EACCES, "run %q with %q", r.text(a[0]), r.texts(a[1]))

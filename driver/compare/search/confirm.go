@@ -216,6 +216,10 @@ func (s *searcher) confirm(in tape.Input, endless bool) (*Difference, error) {
 		}
 	}
 	shown := runs[at]
+	if !slices.ContainsFunc(names, func(name string) bool { return !relocated(fact(shown[Old], name).Text, fact(shown[New], name).Text) }) {
+		s.Unsettled = "the versions' texts differ in a number that may be an address"
+		return nil, nil
+	}
 	s.cover(shown)
 	d.Doubt, d.Refused = shown.doubt(), shown[Old].Refused != "" || shown[New].Refused != ""
 	for _, name := range names {

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/heddle/heddle/driver/compare/inject/tape"
@@ -133,6 +135,24 @@ const died = 1
 
 // fatal reports whether each run of the input costs a process.
 func (p pair) fatal() bool { return fact(p[Old], End).Sum == died || fact(p[New], End).Sum == died }
+
+// relocated reports whether two descriptions may differ only in where each program keeps a variable, as when a
+// pointer is formatted with %d. Such numbers stand in a struct or a list, and are aligned, close and not round.
+func relocated(a, b string) bool {
+	number := regexp.MustCompile(`[{\[ =]\d{7,8}[}\]) ]`)
+	if a == b || !strings.Contains(a, `"`) || number.ReplaceAllString(a, "") != number.ReplaceAllString(b, "") {
+		return false
+	}
+	address := func(match string) (n int, likely bool) {
+		n, _ = strconv.Atoi(match[1 : len(match)-1])
+		return n, n >= 1<<22 && n%8 == 0 && n%1000 != 0 && n%4096 != 0
+	}
+	return slices.EqualFunc(number.FindAllString(a, -1), number.FindAllString(b, -1), func(x, y string) bool {
+		m, first := address(x)
+		n, second := address(y)
+		return x == y || first && second && max(m-n, n-m) < 1<<20
+	})
+}
 
 // A tally counts how often each version gave each value of one fact.
 type tally [2]map[uint64]int

@@ -8,6 +8,7 @@ package search
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ import (
 // A Job is the comparison of one function.
 type Job struct {
 	Start func(version int) (*sandbox.Process, error)
+	// Progress is told, before each round, the inputs so far and how much of the budget they took.
+	Progress func(tried int, spent time.Duration)
 	// Setup is the same for both versions, but for its sites.
 	Setup [2]tape.Setup
 	// Required holds those of each version's changed sites that the search goes on for.
@@ -112,6 +115,7 @@ func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 		defer s.sides[v].stop()
 	}
 	for !s.done() {
+		s.Progress(s.Tried, s.spent)
 		if err := s.round(); err != nil {
 			return s.Result, err
 		}
@@ -123,7 +127,7 @@ func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 		}
 	}
 	if s.Unsettled == "" && s.triaged > 4*s.explained+8 {
-		s.Unsettled = "its results vary from run to run, and the two versions' seldom coincide"
+		s.Unsettled = "too much varies between runs of one input to compare the versions: " + strings.Join(slices.Sorted(maps.Keys(s.noisy)), ", ")
 	}
 	if s.Unsettled == "" && s.wavered[Old] == 0 && s.wavered[New] >= 6 {
 		s.Unsettled = "the new version's results vary now and then, and the old one's never did"
