@@ -68,9 +68,20 @@ func (e *explorer) confirm(r *plan.Result) {
 	}
 	if r.Warm {
 		e.confirmLate(r)
-	} else if r.Failure.Kind == record.Race || !e.wasJostled(r) { // the detector does not always repeat itself, and is never wrong
+		return
+	}
+	if r.Failure.Kind != record.Race && e.wasJostled(r) { // the detector does not always repeat itself, and is never wrong
+		return
+	} else if mayHaveOutrun(r) {
+		e.stray = r
+	} else {
 		e.publish(r, record.Error, inexact(r))
 	}
+}
+
+// mayHaveOutrun reports whether a failure that does not recur may be due to a virtual clock that ran ahead of the system.
+func mayHaveOutrun(r *plan.Result) bool {
+	return r.Failure.Kind != record.Race && r.Doubts&sched.Outside != 0 && r.Timers > 0
 }
 
 // unscheduled returns the advice for a failure in which no interleaving has a part.

@@ -3,7 +3,6 @@ package search
 import (
 	"github.com/heddle/heddle/runtime/plan"
 	"github.com/heddle/heddle/runtime/record"
-	"github.com/heddle/heddle/runtime/sched"
 )
 
 // This file deals with a failure that came after other executions, and does not recur as the first in a process.
@@ -28,7 +27,7 @@ func (e *explorer) confirmLate(r *plan.Result) {
 	if !unsure && e.recursAfterPast(r) || !race && e.wasJostled(r) {
 		return
 	}
-	if unsure || !race && r.Doubts&sched.Outside != 0 && r.Timers > 0 { // the virtual clock may have outrun the system
+	if unsure || mayHaveOutrun(r) {
 		e.stray = r
 		e.isolate()
 		return
