@@ -82,7 +82,7 @@ func bashCases(path string, c *cli.Command) (cases string) {
 	for _, sub := range c.Commands {
 		names, cases = append(names, sub.Name), cases+bashCases(path+sub.Name+" ", sub)
 	}
-	for _, f := range c.Flags {
+	for _, f := range c.VisibleFlags() {
 		flags = append(flags, "--"+f.Names()[0])
 	}
 	if len(names) > 0 {
