@@ -126,12 +126,35 @@ func (w *weaver) weaveAttempt(fn function) {
 		if branch, ok := n.(*ast.IfStmt); ok && fn.errorResult() == nil && returnsOnError(fn.file, branch) {
 			fn.file.Insert(branch.Body.Lbrace+1, " "+w.pkg.Fresh("Fail")+"();")
 		} else if ok && testsContext(fn.file, branch.Cond) {
-			ended := "0 " + branch.Cond.(*ast.BinaryExpr).Op.String() + " 1" // the function may have its own true and false
-			fn.file.Wrap(branch.Cond, w.pkg.Fresh("FailIf")+"("+ended+", ", ")")
+			w.failIfEnded(fn.file, branch.Cond)
 		}
 		_, literal := n.(*ast.FuncLit)
 		return !literal
 	})
+}
+
+// weaveContextTests treats a function that only tests a context, such as isCancelled(r), like that test in an attempt.
+func (w *weaver) weaveContextTests() error {
+	if len(w.attempts) == 0 {
+		return nil
+	}
+	files, err := w.pkg.Parsed(".Err() != nil", ".Err() == nil")
+	for _, f := range files {
+		for _, fn := range functions(f) {
+			if len(fn.body.List) != 1 || fn.typ.Results.NumFields() != 1 || f.Text(fn.typ.Results.List[0].Type) != "bool" {
+				continue
+			}
+			if ret, ok := fn.body.List[0].(*ast.ReturnStmt); ok && len(ret.Results) == 1 && testsContext(f, ret.Results[0]) {
+				w.failIfEnded(f, ret.Results[0])
+			}
+		}
+	}
+	return err
+}
+
+func (w *weaver) failIfEnded(f *rewrite.File, test ast.Expr) {
+	ended := "0 " + test.(*ast.BinaryExpr).Op.String() + " 1" // the function may have its own true and false
+	f.Wrap(test, w.pkg.Fresh("FailIf")+"("+ended+", ", ")")
 }
 
 // testsContext recognises ctx.Err() == nil and its opposite. A function that branches on that gives up if the context has ended.

@@ -68,6 +68,9 @@ func (w *weaver) weave() error {
 	if w.idle() {
 		return nil
 	}
+	if err := w.weaveContextTests(); err != nil {
+		return err
+	}
 	for _, f := range w.attempts {
 		w.weaveAttempt(f)
 	}
