@@ -7,8 +7,8 @@ func Monitor() Set {
 		{"runtime", "g", LastField, "heddleMonitor heddleGoroutine"},
 		{"runtime", "schedinit", After("mallocinit"), "heddleEquip(gp)"},
 		{"runtime", "malg", After("new"), "heddleEquip(newg)"},
-		{"runtime", "newproc1", Before("releasem"), "newg.heddle().Start(newg.goid, callergp.heddle())"},
-		{"runtime", "oneNewExtraM", Before("allgadd"), "gp.heddle().Start(gp.goid, nil)"},
+		{"runtime", "newproc1", Before("releasem"), "heddleGoStart(newg, callergp.heddle())"},
+		{"runtime", "oneNewExtraM", Before("allgadd"), "heddleGoStart(gp, nil)"},
 		{"runtime", "gdestroy", Entry, "gp.heddle().Exit()"},
 
 		{"runtime", "heapArena", LastField, "heddlePages [pagesPerArena]heddlePage"},

@@ -37,10 +37,13 @@ type life struct {
 	_              uint64
 }
 
+// Threads stands for the stacks that threads have of their own, on which timers run woven code. It raises no events.
+var Threads = Goroutine{life: life{muted: 1}}
+
 // Start begins a goroutine's life. It belongs to the test of its parent, which may be nil.
 func (g *Goroutine) Start(id uint64, parent *Goroutine) {
 	g.id, g.salt = id, mix(id)
-	if parent != nil {
+	if parent != nil && parent != &Threads {
 		parent.spawned++
 		g.parent, g.birth, g.test = parent.id, parent.spawned, parent.test
 		g.startedIn = parent.attempt.use()

@@ -1,9 +1,10 @@
 package monitor
 
 import (
+	"unsafe"
+
 	"github.com/heddle/heddle/runtime/host"
 	"github.com/heddle/heddle/runtime/process"
-	"unsafe"
 )
 
 // A monitor is the state of one spec for one combination of objects.

@@ -75,7 +75,7 @@ func (e *Event) Glance(g *Goroutine, id ID, s *Sighting) Outcome {
 		return Undecided
 	}
 	// The next local at that place may have another home.
-	if s.Address != 0 && !e.Asked && (outcome == Reached || id.place() != onStack) {
+	if s.Address != 0 && g.muted == 0 && !e.Asked && (outcome == Reached || id.place() != onStack) {
 		m := &g.memos[e.slot%8]
 		m.event.Store(e)
 		m.version.Store(&home.version)

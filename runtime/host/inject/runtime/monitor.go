@@ -16,8 +16,7 @@ import (
 
 type heddlePage = heddlemonitor.Page
 
-// A heddleGoroutine goes with every g, since timers run woven code on a thread's own. Inside, it would make g too large
-// for the collector's fast way of scanning.
+// A heddleGoroutine goes with every g. Inside, it would make g too large for the collector's fast way of scanning.
 type heddleGoroutine = heddlehost.Ref[heddlemonitor.Goroutine]
 
 func (gp *g) heddle() *heddlemonitor.Goroutine { return gp.heddleMonitor.Load() }
@@ -96,7 +95,15 @@ func heddleSweep(s *mspan) {
 	}
 }
 
-func heddleEquip(gp *g) { gp.heddleMonitor.Store(heddlehost.New[heddlemonitor.Goroutine]()) }
+// heddleEquip is for a new g, which may be a thread's own, and then is freed with it.
+func heddleEquip(gp *g) { gp.heddleMonitor.Store(&heddlemonitor.Threads) }
+
+func heddleGoStart(gp *g, parent *heddlemonitor.Goroutine) {
+	if gp.heddle() == &heddlemonitor.Threads {
+		gp.heddleMonitor.Store(heddlehost.New[heddlemonitor.Goroutine]())
+	}
+	gp.heddle().Start(gp.goid, parent)
+}
 
 // heddleAnnounce prints new findings, if the goroutine is free to.
 func heddleAnnounce(gp *g) {
