@@ -81,6 +81,7 @@ func TestJobsAndResultsSurviveTheirFiles(t *testing.T) {
 func FuzzParseSchedule(f *testing.F) {
 	s := sample()
 	f.Add(s.String())
+	f.Add("heddle-schedule 1\npackage p\ntest T\npast 0 0 0 1\nend")
 	f.Fuzz(func(t *testing.T, file string) {
 		s, err := ParseSchedule(file)
 		if err != nil {

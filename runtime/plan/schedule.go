@@ -78,7 +78,9 @@ func (s *Schedule) code(c *codec) {
 	words(c, "leak", &s.Leak)
 	c.flag("warm", &s.Warm)
 	if past := &s.Past; c.open("past", past.Count != 0) {
-		value(c, &past.Count)
+		if value(c, &past.Count); past.Count <= 0 {
+			c.fail("past needs a number of executions above 0")
+		}
 		value(c, &past.First)
 		value(c, &past.Stride)
 		value(c, &past.Seed)
