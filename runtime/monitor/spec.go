@@ -6,7 +6,7 @@
 // collector's sweeper says so ([Sweep]), and no allocation count changes.
 //
 // Spin locks are taken in this order, and never two of a kind: shard, monitor, one of test, walks and pending,
-// then a pool's, and last that of host's memory.
+// and last a pool's.
 //
 // The package knows no spec by name. The driver adds a generated file that passes them to [Install].
 package monitor

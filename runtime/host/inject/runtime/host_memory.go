@@ -5,45 +5,17 @@ package runtime
 import (
 	"internal/goarch"
 	"unsafe"
-
-	heddlehost "github.com/heddle/heddle/runtime/host"
 )
 
 // This file implements the memory of package host.
 
-// heddleArena hands out memory for good. Its first chunk is small. The others are whole huge pages, where the
-// system has those: monitors are reached in no order, and small pages would make most of those visits miss the TLB.
-var heddleArena struct {
-	lock    heddlehost.Lock
-	at, end uintptr
-}
-
 //go:linkname heddleAlloc
 func heddleAlloc(size, align uintptr) unsafe.Pointer {
-	const first, hugePage = 512 << 10, 2 << 20
-	a, mp := &heddleArena, acquirem()
-	a.lock.Lock()
-	if a.at = alignUp(a.at, align); a.at+size > a.end {
-		chunk := uintptr(first)
-		if a.end != 0 || size > first {
-			chunk = alignUp(size, hugePage)
-		}
-		var start uintptr
-		systemstack(func() {
-			start = uintptr(unsafe.Pointer(persistentalloc1(chunk, 0, &memstats.other_sys)))
-			if start == 0 {
-				throw("heddle: out of memory")
-			} else if debug.disablethp == 0 {
-				sysHugePage(unsafe.Pointer(start), chunk)
-			}
-		})
-		a.at, a.end = start, start+chunk
+	p := persistentalloc(size, align, &memstats.other_sys)
+	if p == nil {
+		throw("heddle: out of memory")
 	}
-	p := a.at
-	a.at += size
-	a.lock.Unlock()
-	releasem(mp)
-	return unsafe.Pointer(p)
+	return p
 }
 
 //go:linkname heddleFence
