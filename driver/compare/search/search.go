@@ -126,7 +126,8 @@ func run(ctx context.Context, job Job, realTime bool) (Result, error) {
 			s.Hindrance = obstacle
 		}
 	}
-	if s.Unsettled == "" && s.triaged > 4*s.explained+8 {
+	// A large map has too many orders for the versions' answers to meet. It is enough that they have met on several inputs.
+	if s.Unsettled == "" && s.explained < 6 && s.triaged > 4*s.explained+8 {
 		s.Unsettled = "too much varies between runs of one input to compare the versions: " + strings.Join(slices.Sorted(maps.Keys(s.noisy)), ", ")
 	}
 	if s.Unsettled == "" && s.wavered[Old] == 0 && s.wavered[New] >= 6 {
